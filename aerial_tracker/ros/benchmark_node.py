@@ -25,7 +25,8 @@ from aerial_tracker.ros.names import TRACKER
 from aerial_tracker.ros.parameters import Parameters
 from aerial_tracker.ros.running import Spinner, ros_program
 from aerial_tracker.ros.tracking.outputs import Outputs
-from aerial_tracker.settings.nodes import CameraSettings, NodeSettings
+from aerial_tracker.settings.camera import CameraSettings
+from aerial_tracker.settings.nodes import NodeSettings
 from aerial_tracker.values import Frame, Result
 
 NAME = "aerial_tracker_benchmark"

@@ -14,7 +14,7 @@ from aerial_tracker.media.source import Source
 from aerial_tracker.ros.messages import NEWEST, image_message
 from aerial_tracker.ros.parameters import NODE_OPTIONS, Parameters
 from aerial_tracker.ros.running import Spinner, allow_large_messages, ros_program
-from aerial_tracker.settings.nodes import CameraSettings
+from aerial_tracker.settings.camera import CameraSettings
 from aerial_tracker.simulation.footage import Footage
 from aerial_tracker.values import Image
 

@@ -1,4 +1,4 @@
-"""The settings of the ROS nodes."""
+"""The settings of the tracker node."""
 
 from dataclasses import dataclass
 
@@ -32,18 +32,4 @@ class NodeSettings(Settings):
         "Most kilobits a second for the preview. Quality falls to fit, and then the rate.",
         (10, 1_000_000),
         live=True,
-    )
-
-
-@dataclass(frozen=True, kw_only=True)
-class CameraSettings(Settings):
-    """What the camera node takes."""
-
-    source: str = setting("", "A video, an image folder, a bag, a camera device or an RTSP URL.")
-    topic: str = setting("", "The image topic to play from a bag that has several.")
-    frame_id: str = setting("camera_optical_frame", "The frame named in each image's header.")
-    loop: bool = setting(True, "Start a recording again at its end, or else exit.", live=True)
-    paused: bool = setting(False, "Repeat a recording's present picture.", live=True)
-    speed: float = setting(
-        1.0, "How fast a recording plays; 1 is real time.", (0.01, 100), live=True
     )

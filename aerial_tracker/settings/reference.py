@@ -5,7 +5,8 @@ import textwrap
 from pathlib import Path
 
 from aerial_tracker.settings import control
-from aerial_tracker.settings.nodes import CameraSettings, NodeSettings
+from aerial_tracker.settings.camera import CameraSettings
+from aerial_tracker.settings.nodes import NodeSettings
 from aerial_tracker.settings.schema import Rule, Settings
 from aerial_tracker.settings.tracker import PRESETS, TrackerSettings
 
