@@ -42,8 +42,8 @@ def _cause(error: Exception) -> str:
     return str(error)
 
 
-def progress_bar() -> Progress:
-    """A bar that counts items and shows the time left."""
+def progress_bar(*, self_drawing: bool = True) -> Progress:
+    """A bar that counts items and shows the time left. Unless `self_drawing`, it has no thread."""
     label = TextColumn("{task.description}", markup=False)
     columns = label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    return Progress(*columns, console=console, refresh_per_second=4)
+    return Progress(*columns, console=console, auto_refresh=self_drawing, refresh_per_second=4)

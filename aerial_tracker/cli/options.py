@@ -48,10 +48,10 @@ def _numbers(option: str, form: str, text: str) -> list[float]:
     return numbers
 
 
-def check_output(path: Path, source: str | Path, *, overwrite: bool) -> None:
+def check_output(path: Path, *sources: str | Path, overwrite: bool) -> None:
     """Refuse an output that cannot be written, or that would destroy something of the user's."""
-    source = Path(source).expanduser()
-    if path.exists() and source.exists() and path.samefile(source):
+    inputs = [Path(source).expanduser() for source in sources]
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise InputError(f"{path} is the input; name another output")
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file")

@@ -72,12 +72,11 @@ class Occluder:
     def plan(cls, boxes: Boxes, first: Image) -> tuple[Occluder, Labels] | None:
         """The patch and its ground truth, or None if the frame has no scenery to make it from."""
         frame = np.array(first.shape[1::-1])
-        x, y, w, h = _roomiest_side(_around(boxes[:1]), frame)
-        if min(w, h) <= 0:
-            return None
         low, high = np.clip(_hiding_place(boxes), 0, frame)
         width, height = high - low
-        scenery = first[y : y + h, x : x + w][np.arange(height) % h][:, np.arange(width) % w]
+        scenery = scenery_beside(Box(*boxes[0]), first, width, height)
+        if scenery is None:
+            return None
         widths = np.rint(_progress(len(boxes)) * width).astype(np.int64)
         places = np.array([(*low, drawn, height) for drawn in widths])
         return cls(places, scenery), _labels(boxes, 1 - _covered(boxes, places, frame))
@@ -87,6 +86,15 @@ class Occluder:
         covered = image.copy()
         covered[y : y + h, x : x + w] = self.scenery[:, self.scenery.shape[1] - w :]
         return covered
+
+
+def scenery_beside(box: Box, image: Image, width: int, height: int) -> Image | None:
+    """A picture tiled from the largest part of `image` to one side of a box, if there is any."""
+    x, y, w, h = _roomiest_side(_around(np.array([box])), np.array(image.shape[1::-1]))
+    if min(w, h) <= 0:
+        return None
+    part: Image = image[y : y + h, x : x + w]
+    return part.take(range(height), axis=0, mode="wrap").take(range(width), axis=1, mode="wrap")
 
 
 def _progress(frames: int) -> NDArray[np.float64]:

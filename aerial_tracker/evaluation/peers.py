@@ -30,7 +30,7 @@ class OpenCVTracker:
         if len(files) != len(parameters):
             form = ",".join(f"{parameter.upper()}.onnx" for parameter in parameters)
             raise InputError(f"write {name} as {kind}{':' if form else ''}{form}")
-        if not hasattr(cv2, f"{self._class}_create"):
+        if not _is_installed(self._class):
             raise InputError(f"this OpenCV has no {name}: it is in opencv-contrib-python-headless")
         self._files = dict(zip(parameters, files, strict=True))
         try:
@@ -79,6 +79,11 @@ class UserTracker:
         return _result(self._tracker.update(frame))
 
 
+def installed_peers() -> list[str]:
+    """The words for those of OpenCV's trackers that are here, and need no files."""
+    return [kind for kind, (_, name, files) in OPENCV.items() if _is_installed(name) and not files]
+
+
 def import_tracker(address: str) -> Callable[[], Any]:
     """What `package.module:Class` or `folder/file.py:Class` names."""
     module, _, name = address.rpartition(":")
@@ -93,6 +98,10 @@ def import_tracker(address: str) -> Callable[[], Any]:
     except Exception as error:
         raise InputError(f"cannot import the tracker {address}: {error}") from error
     return factory
+
+
+def _is_installed(class_name: str) -> bool:
+    return hasattr(cv2, f"{class_name}_create")
 
 
 def _colour(frame: Image) -> Image:

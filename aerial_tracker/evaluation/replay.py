@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
 from time import perf_counter
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -34,6 +34,17 @@ STAMP_DECIMALS = 5
 STALE_SELECTION = 0.5
 """Seconds. A latched selection from longer before the first frame no longer fits the picture."""
 VIDEO_WIDTH = 1280
+
+
+class Update(NamedTuple):
+    """A tracker's answer for one frame, and the seconds that it took."""
+
+    result: Result
+    latency: float
+    """Until the result was out."""
+    seconds: float
+    """With the learning after it."""
+    stages: dict[str, float]
 
 
 class Pacer:
@@ -68,7 +79,7 @@ def replay(
     result: Result | None = None
     with ExitStack() as stack:
         record = _recorder(stack, video, source.rate / abs(trial.frames.step))
-        for position, (frame, time) in enumerate(_timed_frames(source, trial)):
+        for position, (frame, time) in enumerate(timed_frames(source, trial)):
             target = trial.target if position == 0 else None
             target = _due(selections, frame.stamp, source.rate, first=position == 0) or target
             latency = seconds = math.nan
@@ -76,9 +87,9 @@ def replay(
             if target:
                 result = _start(tracker, frame.image, target, time, trial)
             elif result and not dropped:
-                result, latency, seconds = _update(tracker, frame.image, time)
+                result, latency, seconds, laps = timed_update(tracker, frame.image, time)
                 pacer.spend(seconds)
-                for stage, spent in getattr(tracker, "stage_seconds", {}).items():
+                for stage, spent in laps.items():
                     stages[stage].append(spent)
             number = trial.frames[position]
             values.extend((number, frame.stamp, time, *_answer(result), latency, seconds, dropped))
@@ -105,7 +116,7 @@ def recall(boxes: Boxes, trial: Trial, source: Source | None) -> Run:
     camera = FailureCamera()
     if source and trial.labels:
         suspects = np.flatnonzero(overlaps(rows["box"], trial.labels.boxes) < FAILED)
-        needed = islice(_timed_frames(source, trial), suspects.max(initial=-1) + 1)
+        needed = islice(timed_frames(source, trial), suspects.max(initial=-1) + 1)
         for position, (frame, time) in enumerate(needed):
             state = State.TRACKING if seen[position] else State.LOST
             result = Result(Box(*rows["box"][position].tolist()), 1.0, state)
@@ -113,7 +124,23 @@ def recall(boxes: Boxes, trial: Trial, source: Source | None) -> Run:
     return Run(rows, pictures=camera.pictures)
 
 
-def _timed_frames(source: Source, trial: Trial) -> Iterator[tuple[Frame, float]]:
+def timed_update(tracker: Any, image: Image, time: float) -> Update:
+    """Have a tracker do all its work for one frame."""
+    started = perf_counter()
+    result = tracker.update(image, stamp=time)
+    latency = perf_counter() - started
+    if hasattr(tracker, "learn"):
+        tracker.learn()
+    if getattr(tracker, "device", "") == "cuda":
+        import torch
+
+        # Learning is only queued, and would be charged to the next frame's box.
+        torch.cuda.synchronize()
+    seconds = perf_counter() - started
+    return Update(result, latency, seconds, dict(getattr(tracker, "stage_seconds", {})))
+
+
+def timed_frames(source: Source, trial: Trial) -> Iterator[tuple[Frame, float]]:
     """The trial's frames, each with a time that starts at 0, and rises in a reversed run too."""
     direction, start = math.copysign(1, trial.frames.step), None
     for position, (image, stamp) in enumerate(shown_frames(source, trial.frames, trial.total)):
@@ -148,16 +175,6 @@ def _start(
         logger.warning("a click was refused: %s", error)
         return None
     return result
-
-
-def _update(tracker: Any, image: Image, time: float) -> tuple[Result, float, float]:
-    """The result, the seconds until it was out, and the seconds with the learning after it."""
-    started = perf_counter()
-    result = tracker.update(image, stamp=time)
-    latency = perf_counter() - started
-    if hasattr(tracker, "learn"):
-        tracker.learn()
-    return result, latency, perf_counter() - started
 
 
 def _answer(result: Result | None) -> tuple[float, ...]:

@@ -1,0 +1,1 @@
+"""How fast trackers are on this computer, side by side in one run."""
