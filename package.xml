@@ -25,16 +25,18 @@
   <exec_depend>vision_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- scripts/setup adds the rest with pip: rosdep has no key for PyAV, safetensors or CuPy,
-       and its torch and OpenCV would displace a Jetson's own builds. -->
+  <!-- scripts/setup adds the rest with pip: rosdep has no key for PyAV, safetensors, ONNX or
+       CuPy, and its torch, OpenCV and ONNX Runtime would displace a Jetson's own builds. -->
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tk</exec_depend>
   <exec_depend>python3-typer</exec_depend>
+  <exec_depend>python3-venv</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
+  <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
 

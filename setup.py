@@ -36,6 +36,8 @@ setup(
         "av>=12",
         "jinja2>=3.0",
         "numpy>=1.26",
+        "onnx>=1.15",
+        "onnxruntime>=1.17",
         "opencv-python-headless>=4.5",
         "pyyaml>=5.4",
         "rich>=13",
@@ -53,6 +55,7 @@ setup(
         "dev": [
             *MAVLINK,
             "got10k",
+            "hypothesis",
             "mavsdk>=4",
             "mypy",
             "pytest-timeout",
