@@ -23,6 +23,9 @@ def generate_launch_description() -> LaunchDescription:
         ("image", "/camera/image_raw", "The camera's Image or CompressedImage topic."),
         ("camera_info", "", "Its CameraInfo topic; by default the one beside `image`."),
         ("source", "", "A video, image folder, bag, device, RTSP URL or `demo`, to play."),
+        ("latency", "", "Seconds by which a live `source` is late; its stamps allow for them."),
+        ("calibration", "", "A camera_info YAML file for `source`, to publish as CameraInfo."),
+        ("field_of_view", "", "Degrees from side to side, for bearings with no CameraInfo."),
         ("params_file", str(share / "config" / "tracker.yaml"), "The tracker's parameters."),
         ("device", "", "auto, cpu or cuda; by default as in `params_file`."),
         ("rviz", str(has_display()).lower(), "Start the viewer and RViz."),
@@ -58,11 +61,14 @@ def _nodes(context: LaunchContext) -> list[Action]:
         "remappings": [("image", given["image"]), ("camera_info", camera_info)],
     }
 
-    device = {"device": given["device"]} if given["device"] else {}
-    nodes = [Node(executable="tracker_node", parameters=[params_file, clock | device], **common)]
+    tracker = clock | _chosen(context, "device", "field_of_view")
+    nodes = [Node(executable="tracker_node", parameters=[params_file, tracker], **common)]
+    camera = _chosen(context, "latency", "calibration")
     if given["source"]:
         source = {"source": ParameterValue(LaunchConfiguration("source"), value_type=str)}
-        nodes.append(Node(executable="camera_node", parameters=[clock | source], **common))
+        nodes.append(Node(executable="camera_node", parameters=[clock | source | camera], **common))
+    elif camera:
+        raise ValueError(f"{' and '.join(camera)} can be given only with source:=")
     return nodes
 
 
@@ -84,6 +90,12 @@ def _control_nodes(context: LaunchContext) -> list[Action]:
         )
         for name in sorted(wanted)
     ]
+
+
+def _chosen(context: LaunchContext, *names: str) -> dict[str, LaunchConfiguration]:
+    """Those of these arguments that were given, as parameters. The nodes check the values."""
+    given = context.launch_configurations
+    return {name: LaunchConfiguration(name) for name in names if given[name]}
 
 
 def _is_on(context: LaunchContext, name: str) -> bool:

@@ -21,6 +21,7 @@ class Source(Protocol):
     count: int | None
     """The number of frames that the source claims, where it does."""
     live: bool
-    """Whether frames come at their own pace, as from a camera."""
+    """Whether frames come at their own pace, as from a camera. Then each is the newest, those
+    in between are missed, and a source that cannot be read may not say so until it is iterated."""
 
     def __iter__(self) -> Iterator[Frame]: ...

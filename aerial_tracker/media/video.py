@@ -1,9 +1,7 @@
-"""Video files, camera devices and network streams, read by OpenCV."""
+"""Video files, read by OpenCV."""
 
 import logging
 import os
-import re
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,7 +13,6 @@ from aerial_tracker.values import Frame
 
 logger = logging.getLogger(__name__)
 
-STREAM_TIMEOUT_MS = 5000
 SHORTEST_STEP = 1e-4
 """Seconds. A smaller step is a repeated time, give or take rounding."""
 COMPLETE_SHARE = 0.95
@@ -36,7 +33,7 @@ class VideoFile:
             if not file.read(1):
                 raise InputError(f"{path} is empty")
         capture = self._open()
-        self.rate = _rate(capture)
+        self.rate = plausible_rate(capture.get(cv2.CAP_PROP_FPS))
         self.count = max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
         # FFmpeg will play a text file, as a picture of its text.
         is_text = capture.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter.fourcc(*"ansi")
@@ -53,44 +50,7 @@ class VideoFile:
 
     def _open(self) -> cv2.VideoCapture:
         # An absolute path, because FFmpeg takes the start of "10:30.mp4" for a protocol.
-        return _capture(str(self.path.absolute()), cv2.CAP_FFMPEG)
-
-
-class LiveCamera:
-    """A camera device (`0`, `/dev/video0`) or a stream's URL.
-
-    Stamps start at the time of day and follow the camera's clock, since frames arrive in bursts.
-    """
-
-    live = True
-    count: int | None = None
-
-    def __init__(self, address: str) -> None:
-        self._address = address
-        self.name = re.sub(r"//.*@", "//", address)
-        """The address without its password, for messages."""
-        self._unread: cv2.VideoCapture | None = self._open()
-        self.rate = _rate(self._unread)
-
-    def __iter__(self) -> Iterator[Frame]:
-        capture, self._unread = self._unread or self._open(), None
-        offset = None
-        for image, stamp in _frames(capture, self.rate):
-            offset = time.time() - stamp if offset is None else offset
-            yield Frame(image, stamp + offset)
-        raise InputError(f"{self.name} stopped sending pictures")
-
-    def _open(self) -> cv2.VideoCapture:
-        if "://" in self._address:
-            timeouts = (cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, cv2.CAP_PROP_READ_TIMEOUT_MSEC)
-            options = [item for name in timeouts for item in (name, STREAM_TIMEOUT_MS)]
-            capture = _capture(self._address, cv2.CAP_FFMPEG, *options)
-        else:
-            device = f"/dev/video{self._address}" if self._address.isdecimal() else self._address
-            capture = _capture(device, cv2.CAP_V4L2)
-        if not capture.isOpened():
-            raise InputError(f"cannot open the camera {self.name}")
-        return capture
+        return cv2.VideoCapture(str(self.path.absolute()), cv2.CAP_FFMPEG)
 
 
 def _frames(capture: cv2.VideoCapture, rate: float) -> Iterator[Frame]:
@@ -105,11 +65,3 @@ def _frames(capture: cv2.VideoCapture, rate: float) -> Iterator[Frame]:
         presented = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         stamp = presented if presented > stamp + SHORTEST_STEP else stamp + 1 / rate
         yield Frame(image, on_tick(stamp))
-
-
-def _capture(address: str, backend: int, *options: int) -> cv2.VideoCapture:
-    return cv2.VideoCapture(address, backend, list(options))
-
-
-def _rate(capture: cv2.VideoCapture) -> float:
-    return plausible_rate(capture.get(cv2.CAP_PROP_FPS))

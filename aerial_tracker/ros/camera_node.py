@@ -4,13 +4,16 @@ import time
 from pathlib import Path
 
 from rclpy.node import Node
+from rclpy.time import Time
 from sensor_msgs.msg import Image as ImageMessage
 from std_msgs.msg import Header
 
-from aerial_tracker.errors import InputError
+from aerial_tracker.media.live import LiveCamera
 from aerial_tracker.media.opening import open_source
 from aerial_tracker.media.recording import LONGEST_PAUSE
 from aerial_tracker.media.source import Source
+from aerial_tracker.media.stamps import to_nanoseconds
+from aerial_tracker.ros.calibration import CalibrationPublisher
 from aerial_tracker.ros.messages import NEWEST, image_message
 from aerial_tracker.ros.parameters import NODE_OPTIONS, Parameters
 from aerial_tracker.ros.running import Spinner, allow_large_messages, ros_program
@@ -21,12 +24,17 @@ from aerial_tracker.values import Image
 NAME = "aerial_tracker_camera"
 GENERATED = "demo"
 """The `source` that names the generated scene."""
-RECONNECT_SECONDS = 1.0
+DELIVERY_SECONDS = 1.0
+"""Time for a recording's last frame to be delivered."""
+POLL_SECONDS = 0.05
 PAUSED_PERIOD = 0.1
 
 
 class CameraNode(Node):
-    """Publishes `image`, stamped with the time of sending."""
+    """Publishes `image`, and `camera_info` if it has a calibration.
+
+    A live camera's stamps are the times of exposure, and a recording's those of sending.
+    """
 
     def __init__(self, spinner: Spinner) -> None:
         super().__init__(NAME, **NODE_OPTIONS)
@@ -34,6 +42,8 @@ class CameraNode(Node):
         self._parameter_values = Parameters(self, CameraSettings)
         self._parameter_values.locked = "start the node again with it"
         self._images = self.create_publisher(ImageMessage, "image", NEWEST)
+        file = self._settings.calibration
+        self._calibration = CalibrationPublisher(self, file) if file else None
 
     @property
     def _settings(self) -> CameraSettings:
@@ -41,30 +51,28 @@ class CameraNode(Node):
 
     def run(self) -> None:
         """Play until the source or the program ends."""
-        name = self._settings.source
-        generated = name == GENERATED and not Path(name).exists()
-        source = Footage() if generated else open_source(name, self._settings.topic or None)
+        settings = self._settings
+        generated = settings.source == GENERATED and not Path(GENERATED).exists()
+        source = (
+            Footage()
+            if generated
+            else open_source(settings.source, settings.topic or None, settings.latency)
+        )
+        if isinstance(source, LiveCamera):
+            self._relay(source)
+            return
         while self._spinner.running:
-            if source.live:
-                self._relay(source)
-            else:
-                self._play(source)
-                if not self._settings.loop:
-                    # Leave time for the last frame to be delivered.
-                    self._spinner.spin(RECONNECT_SECONDS)
-                    return
+            self._play(source)
+            if not self._settings.loop:
+                self._spinner.spin(DELIVERY_SECONDS)
+                return
 
-    def _relay(self, camera: Source) -> None:
-        """Pass frames on as they come, until the camera drops out."""
-        try:
-            for frame in camera:
-                self._publish(frame.image)
-                self._spinner.spin(0)
-                if not self._spinner.running:
-                    return
-        except InputError as error:
-            self.get_logger().warning(f"{error}; trying again", throttle_duration_sec=10)
-            self._spinner.spin(RECONNECT_SECONDS)
+    def _relay(self, camera: LiveCamera) -> None:
+        """Pass frames on as they come, and wait for a camera that is not there."""
+        while self._spinner.running:
+            if frame := camera.poll(POLL_SECONDS, self.get_logger().warning):
+                self._publish(frame.image, age=time.time() - frame.stamp)
+            self._spinner.spin(0)
 
     def _play(self, recording: Source) -> None:
         """Play once at the pace of the stamps, but not before someone is there to see the start."""
@@ -85,8 +93,12 @@ class CameraNode(Node):
             if not spinner.running:
                 return
 
-    def _publish(self, image: Image) -> None:
-        header = Header(stamp=self.get_clock().now().to_msg(), frame_id=self._settings.frame_id)
+    def _publish(self, image: Image, age: float = 0.0) -> None:
+        # Simulated time starts at zero, and a stamp cannot be before that.
+        taken = max(self.get_clock().now().nanoseconds - to_nanoseconds(age), 0)
+        header = Header(stamp=Time(nanoseconds=taken).to_msg(), frame_id=self._settings.frame_id)
+        if self._calibration:
+            self._calibration.publish(header, image)
         self._images.publish(image_message(image, header))
 
 

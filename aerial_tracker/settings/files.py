@@ -18,7 +18,7 @@ def load_settings(path: Path, preset: str | None = None) -> TrackerSettings:
     """The tracker settings in a YAML file. `preset` replaces the one that the file names."""
     rules = NodeSettings.rules() | TrackerSettings.rules()
     try:
-        values = _parameters(_document(path))
+        values = _parameters(parse_yaml(path.read_bytes()))
         refuse_unknown(values, [*rules, "use_sim_time"])
         for name, value in values.items():
             if isinstance(value, str) and name in rules and rules[name].limits:
@@ -42,9 +42,10 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def _document(path: Path) -> object:
+def parse_yaml(text: bytes) -> object:
+    """A YAML file's contents. A fault in it is an `InputError`."""
     try:
-        return yaml.load(path.read_bytes(), _Loader)
+        return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         place = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"it is not YAML{place}: {error.problem}") from error

@@ -1,7 +1,6 @@
-"""Videos, image folders and cameras through `open_source`, and the videos that we write."""
+"""Videos and image folders through `open_source`, and the videos that we write."""
 
 import os
-import socket
 
 import av
 import cv2
@@ -101,24 +100,6 @@ def test_a_broken_image_is_named(tmp_path):
     (tmp_path / "7.jpg").touch()
     with pytest.raises(InputError, match=r"7\.jpg: its 0 bytes are not a picture"):
         list(open_source(tmp_path))
-
-
-def test_a_stream_that_arrives_in_a_burst_keeps_its_own_pace(tmp_path):
-    video = write_video(tmp_path / "a.mkv", [Frame(flat(99), i / 10) for i in range(3)], 10)
-    stream = open_source(video.as_uri())
-    frames = iter(stream)
-    assert stream.live
-    assert np.diff(stamps(next(frames) for _ in range(3))) == pytest.approx([0.1] * 2, abs=1e-5)
-    with pytest.raises(InputError, match="stopped sending pictures"):
-        next(frames)
-
-
-def test_a_stream_that_refuses_is_named_without_its_password():
-    with socket.socket() as unheard:
-        unheard.bind(("127.0.0.1", 0))
-        place = f"127.0.0.1:{unheard.getsockname()[1]}/live"
-        with pytest.raises(InputError, match=f"^cannot open the camera rtsp://{place}$"):
-            open_source(f"rtsp://admin:p@ss@{place}")
 
 
 def test_what_is_no_source(tmp_path):

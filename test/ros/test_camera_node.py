@@ -1,9 +1,13 @@
+import time
+
 import cv2
 import numpy as np
 import pytest
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CameraInfo, Image
 
 from aerial_tracker.ros.messages import picture_of, seconds_of
+from support.calibration import CALIBRATION, K
+from support.rtsp import DELAY, PASSWORD, RtspCamera, number_of
 
 CAMERA = "/aerial_tracker_camera"
 
@@ -34,3 +38,49 @@ def test_a_bad_source_is_one_line(graph, tmp_path, content, cause):
     assert graph.start("camera_node", {"source": str(video)}).wait(60) == 1
     (line,) = graph.log.splitlines()
     assert line.endswith(f"{video} {cause}")
+
+
+def test_an_rtsp_camera_that_starts_late_and_restarts(graph, tmp_path):
+    calibration = tmp_path / "ost.yaml"
+    calibration.write_text(CALIBRATION)
+    with RtspCamera(tmp_path) as camera:
+        camera.switch_on()  # Only a server that is known to work is connected to.
+        camera.switch_off()
+        parameters = {"source": camera.url, "latency": DELAY, "calibration": calibration.as_uri()}
+        node = graph.start("camera_node", parameters)
+        images, infos = graph.collect(Image, "/image"), graph.collect(CameraInfo, "/camera_info")
+
+        def errors():
+            taken = [camera.exposure(number_of(picture_of(image))) for image in images]
+            return np.subtract([seconds_of(image.header.stamp) for image in images], taken)
+
+        for outages in (1, 2):
+            graph.wait_for(lambda count=outages: graph.log.count("Connection refused") >= count)
+            images.clear()
+            restart = time.time()
+            camera.switch_on()
+            graph.wait_for(
+                lambda since=restart: (
+                    any(errors() < DELAY / 2)
+                    and seconds_of(images[-1].header.stamp) > since
+                    and images[-1].header in [info.header for info in infos]
+                )
+            )
+            assert errors().min() > -0.02
+            camera.switch_off()
+        node.terminate()
+        assert node.wait(60) == 0
+
+    assert (infos[-1].width, list(infos[-1].k)) == (640, K)
+    assert f"{camera.name} is sending pictures now" in graph.log
+    assert "calibration" not in graph.log  # It has the pictures' shape, at twice their size.
+    assert not any(PASSWORD in file.read_text() for file in tmp_path.glob("*.log"))
+
+
+def test_a_calibration_of_another_shape_is_warned_of(graph, tmp_path):
+    cv2.imwrite(str(tmp_path / "1.png"), np.zeros((480, 640), np.uint8))
+    (tmp_path / "ost.yaml").write_text(CALIBRATION)
+    graph.start("camera_node", {"source": str(tmp_path), "calibration": f"{tmp_path}/ost.yaml"})
+    images = graph.collect(Image, "/image")
+    graph.wait_for(lambda: len(images) > 2)
+    assert graph.log.count("is for 640 x 360, and the pictures are 640 x 480") == 1
