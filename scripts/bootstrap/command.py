@@ -15,7 +15,7 @@ from pathlib import Path
 
 from bootstrap.environment import Environment
 from bootstrap.machine import Machine
-from bootstrap.messages import INTERFACES, install_vision_msgs
+from bootstrap.messages import INTERFACES, RELEASES, install_vision_msgs
 from bootstrap.packages import CONSTRAINTS, check_packages, install_packages
 from bootstrap.process import SetupError, say
 from bootstrap.record import FILE_NAME, Record, digest
@@ -30,29 +30,33 @@ def main() -> None:
     """Run scripts/setup."""
     parser = argparse.ArgumentParser(prog="scripts/setup", description=__doc__)
     parser.add_argument("--dev", action="store_true", help="add what scripts/test needs")
+    parser.add_argument(
+        "--ros", choices=RELEASES, help="whose wheels to use with no ROS sourced; remembered"
+    )
     arguments = parser.parse_args()
     try:
         # The lock cannot be inside .venv, which may be emptied while it is held.
         with (PROJECT / "scripts" / "setup").open() as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            set_up(dev=arguments.dev)
+            set_up(dev=arguments.dev, ros=arguments.ros)
     except (SetupError, OSError) as error:
         sys.exit(f"setup: {error}")
     except KeyboardInterrupt:
         sys.exit("setup: interrupted; run it again to finish")
 
 
-def set_up(*, dev: bool) -> None:
+def set_up(*, dev: bool, ros: str | None) -> None:
     """Do the steps whose inputs have changed since the last run."""
     record = Record.load(VENV)
-    environment = Environment(VENV, Machine.probe(_choose_python(record)))
-    goal = _goal(environment.machine, dev=dev or record.dev)
+    environment = Environment(VENV, Machine.probe(_choose_python(record)), ros or record.ros)
+    goal = _goal(environment, dev=dev or record.dev)
     if record == goal and environment.python.exists():
         return
 
     environment.machine.check()
-    if record.busy or record.foundation != goal.foundation or not environment.python.exists():
-        record = Record(python=goal.python, foundation=goal.foundation, dev=goal.dev)
+    is_another = (record.foundation, record.ros) != (goal.foundation, goal.ros)
+    if record.busy or is_another or not environment.python.exists():
+        record = replace(goal, packages="", messages="")
         _start_again(environment, record)
 
     replace(record, busy=True).save(VENV)
@@ -75,12 +79,14 @@ def _choose_python(record: Record) -> Path:
     return python
 
 
-def _goal(machine: Machine, *, dev: bool) -> Record:
+def _goal(environment: Environment, *, dev: bool) -> Record:
+    machine = environment.machine
     return Record(
         python=machine.python,
         foundation=digest(PROJECT, Path(machine.python).resolve(), machine.version, machine.kept),
         packages=digest(dev, machine.modules, files=REQUIREMENT_FILES),
         messages=digest(files=INTERFACES.rglob("*")) if machine.uses_ros_wheels else "",
+        ros=environment.ros,
         dev=dev,
     )
 

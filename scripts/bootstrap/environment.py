@@ -6,6 +6,8 @@ from pathlib import Path
 from bootstrap.machine import Machine
 from bootstrap.process import run
 
+DEFAULT_ROS = "jazzy"
+
 
 @dataclass(frozen=True)
 class Environment:
@@ -13,6 +15,8 @@ class Environment:
 
     path: Path
     machine: Machine
+    ros: str = DEFAULT_ROS
+    """The release whose wheels it gets, if the machine has no ROS."""
 
     @property
     def python(self) -> Path:

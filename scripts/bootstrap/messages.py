@@ -20,21 +20,24 @@ GENERATOR_PACKAGES = [
     "ament-cmake-pytest",
     "ament-cmake-ros",
     "ament-package",
-    "fastrtps-cmake-module",
     "geometry-msgs",
-    "python-cmake-module",
     "rosidl-core-generators",
     "rosidl-default-generators",
     "rosidl-typesupport-fastrtps-c",
     "rosidl-typesupport-fastrtps-cpp",
     "std-msgs",
 ]
+RELEASES = {
+    "jazzy": ["fastrtps-cmake-module", "python-cmake-module"],
+    "kilted": ["ament-cmake-ros-core"],
+}
+"""The ROS releases that have wheels, and the generator packages that only each one needs."""
 BUILD_TOOLS = ["catkin-pkg", "cmake<4", "ninja", "setuptools<80"]
 
 
-def ros_wheels(packages: list[str]) -> list[str]:
+def ros_wheels(release: str, packages: list[str]) -> list[str]:
     """Name the wheels of ROS packages, all from one ROS release."""
-    return [f"ros-jazzy-{package}" for package in packages]
+    return [f"ros-{release}-{package}" for package in packages]
 
 
 def install_vision_msgs(target: Environment) -> None:
@@ -42,7 +45,7 @@ def install_vision_msgs(target: Environment) -> None:
     say("generating vision_msgs (about a minute)")
     with tempfile.TemporaryDirectory(prefix="vision_msgs_") as folder:
         scratch = Path(folder)
-        tools = Environment(scratch / "tools", target.machine)
+        tools = Environment(scratch / "tools", target.machine, target.ros)
         _install_generators(tools)
         # ROS's CMake code breaks on paths with spaces, which the repository's may have.
         source = shutil.copytree(INTERFACES, scratch / "source")
@@ -53,8 +56,8 @@ def install_vision_msgs(target: Environment) -> None:
 
 def _install_generators(tools: Environment) -> None:
     run("create a build environment", tools.machine.python, "-m", "venv", tools.path)
-    packages = [*BUILD_TOOLS, *ros_wheels(GENERATOR_PACKAGES)]
-    pip_install(tools.python, "install the message generators", *packages)
+    generators = ros_wheels(tools.ros, GENERATOR_PACKAGES + RELEASES[tools.ros])
+    pip_install(tools.python, "install the message generators", *BUILD_TOOLS, *generators)
 
     # The wheels' CMake files name the Python and NumPy headers of the machine that built them.
     code = "import numpy; print(numpy.get_include())"

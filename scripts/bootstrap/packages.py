@@ -14,6 +14,7 @@ CONSTRAINTS = Path(__file__).with_name("constraints.txt")
 # The contrib build has CSRT, which benchmarks compare against.
 OPENCV = "opencv-contrib-python-headless"
 NUMPY_1_LIMITS = ["numpy<2", f"{OPENCV}<4.12"]
+NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1"}
 ROS_PACKAGES = [
     "diagnostic-msgs",
     "geometry-msgs",
@@ -39,7 +40,7 @@ def install_packages(environment: Environment, project: Path, extras: list[str])
     limits = environment.path / "constraints.txt"
     limits.write_text("\n".join(NUMPY_1_LIMITS if machine.needs_numpy_1() else []))
     constraints = ["--constraint", CONSTRAINTS.as_uri(), "--constraint", limits.as_uri()]
-    wanted = _for_machine(_declared(environment, ["", *extras]), machine)
+    wanted = _for_machine(_declared(environment, ["", *extras]), environment)
     pip_install(python, "install the requirements", *constraints, *wanted)
 
     if "cupy" not in machine.kept and (cuda := _usable_cuda(environment)):
@@ -53,10 +54,11 @@ def install_packages(environment: Environment, project: Path, extras: list[str])
 def check_packages(environment: Environment) -> None:
     """Raise a SetupError unless the packages load together and the machine's are in use."""
     machine = environment.machine
-    code = "import cv2, numpy, torch; torch.from_numpy(cv2.flip(numpy.eye(2), 0))"
+    code = "import cv2, numpy, onnx, onnxruntime, torch"
+    code += "; torch.from_numpy(cv2.flip(numpy.eye(2), 0))"
     if machine.uses_ros_wheels or "rclpy" in machine.kept:
         code += "; import rclpy, vision_msgs.msg as m; type(m.Point2D).__import_type_support__()"
-    run("load the installed packages", environment.python, "-c", code)
+    run("load the installed packages", environment.python, "-c", code, env=NO_TELEMETRY)
 
     found = Machine.probe(environment.python).modules
     for name, file in machine.kept.items():
@@ -77,15 +79,16 @@ def _declared(environment: Environment, extras: list[str]) -> list[str]:
     return requirements
 
 
-def _for_machine(requirements: list[str], machine: Machine) -> list[str]:
+def _for_machine(requirements: list[str], environment: Environment) -> list[str]:
     """Drop what the machine has, and add what it lacks."""
+    machine = environment.machine
     wanted = [line for line in requirements if not re.match(r"(torch|opencv)\b", line)]
     if "torch" not in machine.kept:
         wanted.append("torch")
     if "cv2" not in machine.kept:
         wanted.append(OPENCV)
     if machine.uses_ros_wheels:
-        wanted += ros_wheels(ROS_PACKAGES)
+        wanted += ros_wheels(environment.ros, ROS_PACKAGES)
     return wanted
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from bootstrap.environment import DEFAULT_ROS
+
 FILE_NAME = "setup.json"
 
 
@@ -17,6 +19,7 @@ class Record:
     foundation: str = ""  # Digest of what cannot change without starting again.
     packages: str = ""
     messages: str = ""
+    ros: str = DEFAULT_ROS
     dev: bool = False
     busy: bool = False  # Found set, it means that a run was cut off, perhaps in mid-package.
 
