@@ -3,6 +3,7 @@
 cv_bridge is not used: it is built against NumPy 1 and fails to import beside NumPy 2.
 """
 
+from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 import cv2
@@ -10,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aerial_tracker.errors import InputError
+from aerial_tracker.media.limits import JPEG_START, PNG_START, check_size, check_stated_size
 from aerial_tracker.values import Image
 
-JPEG_START = b"\xff\xd8"
+PNG_END = b"IEND"
 
 
 class RawMessage(Protocol):
@@ -74,14 +76,19 @@ LAYOUTS = {
 }
 
 
-def decode_raw(message: RawMessage) -> Image:
-    """The picture in an Image. Where no conversion is needed, it is a view of the message."""
+def view_raw(message: RawMessage) -> tuple[Image, Layout]:
+    """An Image's (rows, width, channels) samples as they were sent. It checks, and copies none."""
     layout = LAYOUTS.get(message.encoding.lower())
     if layout is None:
         raise InputError(f"unknown image encoding {message.encoding!r}")
     what = f"a {message.width} x {message.height} {message.encoding} image"
     if not (message.width and message.height):
         raise InputError(f"{what} is empty")
+    check_size(message.width, message.height)
+    # Pairs of pixels share their colour. OpenCV 4.6 would run past the end of an odd row.
+    odd_width = (layout.channels == 2 or layout.chroma_rows) and message.width % 2
+    if odd_width or (layout.chroma_rows and message.height % 2):
+        raise InputError(f"{what} has a size that its encoding does not allow")
 
     rows = message.height + int(message.height * layout.chroma_rows)
     pixel_bytes = layout.channels * layout.sample_bytes
@@ -97,18 +104,17 @@ def decode_raw(message: RawMessage) -> Image:
         buffer=message.data,
         strides=(step, pixel_bytes, layout.sample_bytes),
     )
+    return sent, layout
+
+
+def decode_raw(message: RawMessage) -> Image:
+    """The picture in an Image. Where no conversion is needed, it is a view of the message."""
+    sent, layout = view_raw(message)
     # OpenCV misreads 16-bit rows that start at odd addresses.
     pixels: Image = np.require(sent, f"u{layout.sample_bytes}", ["ALIGNED"])
     if layout.conversion is None:
         return pixels[..., 0] if layout.channels == 1 else pixels
-    unfit = InputError(f"{what} has a size that its encoding does not allow")
-    # Pairs of pixels share their colour. OpenCV 4.6 would run past the end of an odd row.
-    if layout.channels == 2 and message.width % 2:
-        raise unfit
-    try:
-        return cv2.cvtColor(pixels, layout.conversion)
-    except cv2.error as error:
-        raise unfit from error
+    return cv2.cvtColor(pixels, layout.conversion)
 
 
 def decode_compressed(message: CompressedMessage, *, skim: bool = False) -> Image:
@@ -134,12 +140,19 @@ def decode_file(data: NDArray[np.uint8], *, skim: bool = False) -> Image:
 
     With `skim`, a JPEG comes small and grey: the cheapest way to learn that it can be decoded.
     """
+    contents = data.tobytes()
+    check_stated_size(contents)
     flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
-    if skim and data[:2].tobytes() == JPEG_START:
+    if skim and contents.startswith(JPEG_START):
         flags = cv2.IMREAD_REDUCED_GRAYSCALE_8
-    image = cv2.imdecode(data, flags) if data.size else None
+    # libpng would print a line of its own for each.
+    is_cut_short = contents.startswith(PNG_START) and contents.rfind(PNG_END) < 0
+    image = None
+    with suppress(cv2.error):  # For no bytes at all, or a size past OpenCV's own limit.
+        image = None if is_cut_short else cv2.imdecode(data, flags)
     if image is None:
         raise InputError(f"its {data.size} bytes are not a picture that can be decoded")
+    check_size(*image.shape[1::-1])
     if image.dtype not in (np.uint8, np.uint16):
         raise InputError(f"its pixels are {image.dtype}, not 8 or 16 bits without a sign")
     return image

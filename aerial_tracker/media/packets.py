@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 import av
 
 from aerial_tracker.errors import InputError
+from aerial_tracker.media.limits import MOST_PIXELS
 from aerial_tracker.values import Image
 
 Label = TypeVar("Label")
@@ -23,6 +24,11 @@ def video_codec(format_name: str) -> str | None:
     return next(named, None)
 
 
+def bgr_of(picture: av.VideoFrame) -> Image:
+    """A decoded picture's pixels."""
+    return picture.to_ndarray(format="bgr24")
+
+
 class PacketDecoder(Generic[Label]):
     """Decodes one stream. Give it every packet, in order: each depends on those before it.
 
@@ -31,12 +37,18 @@ class PacketDecoder(Generic[Label]):
     """
 
     def __init__(self, codec: str) -> None:
+        self.codec = codec
         self._context: Any = av.CodecContext.create(codec, "r")
+        self._context.options = {"max_pixels": str(MOST_PIXELS)}
         self._numbers = itertools.count()
         self._labels: dict[int, Label] = {}
 
     def decode(self, data: Any, label: Label) -> list[tuple[Image, Label]]:
         """The BGR pictures that this packet completes. A bad one raises, and the next may work."""
+        return [(bgr_of(picture), own) for picture, own in self.decode_unconverted(data, label)]
+
+    def decode_unconverted(self, data: Any, label: Label) -> list[tuple[av.VideoFrame, Label]]:
+        """The same, at half the memory, for a caller that will give only some to `bgr_of`."""
         # FFmpeg takes an empty packet for the end of the stream.
         if not len(data):
             raise InputError(f"an {self._context.name} packet is empty")
@@ -48,9 +60,9 @@ class PacketDecoder(Generic[Label]):
 
     def flush(self) -> list[tuple[Image, Label]]:
         """The pictures still held back when the stream ends."""
-        return self._pictures(None)
+        return [(bgr_of(picture), label) for picture, label in self._pictures(None)]
 
-    def _pictures(self, packet: Any) -> list[tuple[Image, Label]]:
+    def _pictures(self, packet: Any) -> list[tuple[av.VideoFrame, Label]]:
         try:
             pictures = self._context.decode(packet)
         except av.FFmpegError as error:
@@ -58,7 +70,7 @@ class PacketDecoder(Generic[Label]):
                 f"an {self._context.name} packet is damaged, or comes before the first key frame"
             ) from error
         return [
-            (picture.to_ndarray(format="bgr24"), self._labels[picture.pts])
+            (picture, self._labels[picture.pts])
             for picture in pictures
             if picture.pts in self._labels
         ]

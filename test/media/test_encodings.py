@@ -53,6 +53,8 @@ def test_an_unset_step_means_no_padding():
         ("bgr8", {"height": 0}, "20 x 0 bgr8 image is empty"),
         ("bgr8", {"data": b""}, "needs 720 bytes, but has 0"),
         ("bgr8", {"step": 20}, "does not fit in rows of 20 bytes"),
+        ("mono8", {"width": 32_001}, "32001 x 12 is past the limit of 32000 pixels a side"),
+        ("mono8", {"width": 20_000, "height": 20_000}, "and 256 megapixels"),
         ("nv12", {"data": bytes(240)}, "needs 360 bytes, but has 240"),
         ("nv12", {"width": 19}, "a size that its encoding does not allow"),
         ("nv12", {"height": 11}, "a size that its encoding does not allow"),
@@ -107,3 +109,24 @@ def test_png(name, stored):
 def test_bad_compressed_messages(name, data, cause):
     with pytest.raises(InputError, match=cause):
         decode_compressed(SimpleNamespace(format=name, data=data))
+
+
+@pytest.mark.parametrize(
+    ("suffix", "marker", "offset", "size"),
+    [(".jpg", b"\xff\xc0", 5, b"\x75\x30" * 2), (".png", b"IHDR", 4, b"\0\0\x75\x30" * 2)],
+    ids=["jpeg", "png"],
+)
+def test_a_small_file_that_claims_a_huge_picture_is_refused_unread(suffix, marker, offset, size):
+    data = compressed("", suffix, cameras.expected_picture("bgr8")).data
+    at = data.index(marker) + offset
+    message = SimpleNamespace(format="", data=data[:at] + size + data[at + len(size) :])
+    with pytest.raises(InputError, match="30000 x 30000 is past the limit"):
+        decode_compressed(message)
+
+
+def test_a_png_that_is_cut_short_prints_nothing_of_its_own(capfd):
+    message = compressed("png", ".png", cameras.expected_picture("bgr8"))
+    message.data = message.data[:-20]
+    with pytest.raises(InputError, match="not a picture"):
+        decode_compressed(message)
+    assert not capfd.readouterr().err

@@ -34,19 +34,20 @@ def expected_picture(encoding):
     return (picture[..., 2] if encoding in GREYS else picture).astype(sample_type(encoding))
 
 
-def samples(encoding):
-    """`expected_picture` as the rows of samples that a camera would send."""
-    picture = expected_picture(encoding)
+def samples(encoding, picture=None):
+    """A picture, by default `expected_picture`, as the rows of samples that a camera would send."""
+    picture = expected_picture(encoding) if picture is None else picture
+    height, width = picture.shape[:2]
     if encoding in GREYS:
         return picture
     if encoding in ORDERS:
-        alpha = np.full((HEIGHT, WIDTH), 77)
+        alpha = np.full((height, width), 77)
         planes = [
             alpha if name == "a" else picture[..., CHANNELS[name]] for name in ORDERS[encoding]
         ]
-        return np.dstack(planes).reshape(HEIGHT, -1)
+        return np.dstack(planes).reshape(height, -1)
     if encoding in BAYERS:
-        mosaic = np.empty((HEIGHT, WIDTH), int)
+        mosaic = np.empty((height, width), int)
         for place, name in enumerate(encoding[6:10]):
             row, column = divmod(place, 2)
             mosaic[row::2, column::2] = picture[row::2, column::2, CHANNELS[name]]
@@ -56,9 +57,9 @@ def samples(encoding):
         halves = iter([yuv["y"][:, 0::2], yuv["y"][:, 1::2]])
         order = PACKED_YUV[encoding]
         planes = [next(halves) if name == "y" else yuv[name][:, ::2] for name in order]
-        return np.dstack(planes).reshape(HEIGHT, -1)
+        return np.dstack(planes).reshape(height, -1)
     colour = np.dstack([yuv[name][::2, ::2] for name in PLANAR_YUV[encoding]])
-    return np.vstack([yuv["y"], colour.reshape(HEIGHT // 2, WIDTH)])
+    return np.vstack([yuv["y"], colour.reshape(height // 2, width)])
 
 
 def bt601(picture):
@@ -71,12 +72,13 @@ def bt601(picture):
     }
 
 
-def raw_message(encoding, padding=0, big_endian=False):
+def raw_message(encoding, padding=0, big_endian=False, picture=None):
     kind = np.dtype(sample_type(encoding)).newbyteorder(">" if big_endian else "<")
-    rows = [row.astype(kind).tobytes() + b"\xee" * padding for row in samples(encoding)]
+    rows = [row.astype(kind).tobytes() + b"\xee" * padding for row in samples(encoding, picture)]
+    height, width = (HEIGHT, WIDTH) if picture is None else picture.shape[:2]
     return SimpleNamespace(
-        height=HEIGHT,
-        width=WIDTH,
+        height=height,
+        width=width,
         encoding=encoding,
         is_bigendian=int(big_endian),
         step=len(rows[0]),
