@@ -26,8 +26,8 @@
     # Most previews a second. Takes a number from 0.1 to 120.
     preview_rate: 10.0
 
-    # Most kilobits a second for the preview. Quality falls to fit, and then the rate. Takes a whole
-    # number from 10 to 1e+06.
+    # Most kilobits a second for the preview. Quality falls to fit, then size, then rate. Takes a
+    # whole number from 10 to 1e+06.
     preview_kilobits: 900
 
     # The rest follow the preset. Uncomment a line to overrule it.

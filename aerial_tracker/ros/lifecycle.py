@@ -8,7 +8,7 @@ from lifecycle_msgs.srv import ChangeState
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
 from aerial_tracker.errors import DeviceError, InputError
-from aerial_tracker.ros.parameters import NODE_OPTIONS
+from aerial_tracker.ros.parameters import NODE_OPTIONS, overruling_parameters
 
 
 class ManagedNode(LifecycleNode):
@@ -19,7 +19,7 @@ class ManagedNode(LifecycleNode):
     """
 
     def __init__(self, name: str) -> None:
-        super().__init__(name, **NODE_OPTIONS)
+        super().__init__(name, parameter_overrides=overruling_parameters(), **NODE_OPTIONS)
         for service in self.services:
             if service.srv_type is ChangeState:
                 service.callback = partial(self._change_state_safely, service.callback)

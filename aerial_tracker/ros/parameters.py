@@ -1,8 +1,10 @@
 """Settings classes as ROS parameters."""
 
+import argparse
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
+import yaml
 from rcl_interfaces.msg import (
     FloatingPointRange,
     IntegerRange,
@@ -13,6 +15,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from aerial_tracker.errors import InputError
+from aerial_tracker.ros.names import OVERRULE
 from aerial_tracker.settings.schema import Rule, Settings, refuse_unknown
 
 S = TypeVar("S", bound=Settings)
@@ -23,6 +26,18 @@ NODE_OPTIONS = {
     "allow_undeclared_parameters": True,
 }
 """They let a misspelt name reach us. ROS would drop it in silence, or refuse it unnamed."""
+
+
+def overruling_parameters() -> list[Parameter]:
+    """Those given as `--overrule NAME=VALUE`, which beat every parameter file.
+
+    ROS ranks a file's section that names the node above `/**`, where `ros2 launch` puts its own
+    values. So a launch argument that is passed as a plain parameter can lose to the file.
+    """
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument(OVERRULE, dest="given", action="append", default=[])
+    pairs = (text.partition("=") for text in parser.parse_known_args()[0].given)
+    return [Parameter(name, value=yaml.safe_load(value)) for name, _, value in pairs]
 
 
 class Parameters:
@@ -40,6 +55,8 @@ class Parameters:
         self.locked: str | None = None
         """While set, how to unlock the settings that cannot change on the run."""
         self._showing = False
+        self._groups: dict[type, Any] = {}
+        """As last read. A node reads its settings for every frame."""
 
         for name in self.chosen:
             node.undeclare_parameter(name)
@@ -53,8 +70,12 @@ class Parameters:
 
     def read(self, group: type[S]) -> S:
         """A group's present settings. Raises `InputError` for a wrong name or value."""
-        refuse_unknown(self.chosen, self._rules)
-        return group(**group.among(self.chosen))
+        groups = self._groups  # Another thread may replace it, after a change.
+        if group not in groups:
+            refuse_unknown(self.chosen, self._rules)
+            groups[group] = group(**group.among(self.chosen))
+        settings: S = groups[group]
+        return settings
 
     def show(self, values: Mapping[str, Any]) -> None:
         """Make the parameters tell the values in use, without counting those as chosen."""
@@ -73,6 +94,7 @@ class Parameters:
             ours = [one for one in parameters if not one.name.startswith(OWNED_BY_ROS)]
             refuse_unknown((one.name for one in ours), self._rules)
             self.chosen = self.chosen | {one.name: self._checked(one) for one in ours}
+            self._groups = {}
         except InputError as error:
             self._node.get_logger().warning(str(error))
             return SetParametersResult(successful=False, reason=str(error))

@@ -1,7 +1,6 @@
 """How each of our nodes starts, spins and ends."""
 
 import os
-import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -9,12 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import rclpy
+from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.logging import get_logger
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from rclpy.timer import Timer
 
 from aerial_tracker.errors import DeviceError, InputError
+from aerial_tracker.ros.signals import on_ending_signals
 
 LARGE_IMAGES_PROFILE = Path(__file__).with_name("large_images.xml")
 PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
@@ -31,10 +33,7 @@ class Spinner:
     def __init__(self) -> None:
         self.running = True
         self._executor = SingleThreadedExecutor()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, self._stop)
-        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
-            signal.signal(signal.SIGHUP, self._stop)
+        on_ending_signals(self._stop)
 
     @contextmanager
     def holding(self, node: Node) -> Iterator[None]:
@@ -54,7 +53,7 @@ class Spinner:
             if time.monotonic() >= end:
                 return
 
-    def _stop(self, *_: object) -> None:
+    def _stop(self) -> None:
         self.running = False
 
 
@@ -73,6 +72,11 @@ def ros_program(name: str) -> Iterator[Spinner]:
         sys.exit(1)
     finally:
         rclpy.try_shutdown()
+
+
+def steady_timer(node: Node, seconds: float, callback: Callable[[], None]) -> Timer:
+    """A timer that runs on under `use_sim_time`, when /clock is paused, missing or jumps back."""
+    return node.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
 def allow_large_messages() -> None:

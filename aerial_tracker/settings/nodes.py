@@ -29,7 +29,7 @@ class NodeSettings(Settings):
     preview_rate: float = setting(10.0, "Most previews a second.", (0.1, 120), live=True)
     preview_kilobits: int = setting(
         900,
-        "Most kilobits a second for the preview. Quality falls to fit, and then the rate.",
+        "Most kilobits a second for the preview. Quality falls to fit, then size, then rate.",
         (10, 1_000_000),
         live=True,
     )

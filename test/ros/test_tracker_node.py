@@ -5,28 +5,26 @@ import signal
 import cv2
 import numpy as np
 import pytest
-from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import Point, PointStamped, Vector3Stamped
-from rcl_interfaces.srv import DescribeParameters, GetParameters
+from geometry_msgs.msg import PointStamped, Vector3Stamped
+from rcl_interfaces.srv import DescribeParameters
 from sensor_msgs.msg import CameraInfo, CompressedImage, PointCloud2
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D
 
-from aerial_tracker import Box, Result, State
-from aerial_tracker.ros.messages import LOSSY, box_of, detection_message, image_message, payload
+from aerial_tracker import Box
+from aerial_tracker.ros.messages import LOSSY, box_of
 from support.graph import Graph
-from support.rig import TRACKER, Rig, header_of, scene
-
-ON_CPU = {"device": "cpu", "threads": 1}
-
-
-def box_selection(box, header=None):
-    return detection_message(Result(box, 1.0, State.TRACKING), header or Header())
-
-
-def point_selection(x, y, header=None):
-    return PointStamped(header=header or Header(), point=Point(x=float(x), y=float(y)))
+from support.rig import (
+    ON_CPU,
+    TRACKER,
+    Rig,
+    box_selection,
+    header_of,
+    jpeg_message,
+    point_selection,
+    scene,
+)
 
 
 def click_on_plane(cloud, box):
@@ -66,8 +64,26 @@ def test_a_click_is_followed_and_after_a_pause_so_is_a_new_one(graph):
     second = click(1)
     assert rig.follow(1, frames=15) == second.id != selection.id
 
-    tracker.send_signal(signal.SIGINT)
-    assert tracker.wait(30) == 0
+    # A tracker that is held up acknowledges nothing, as if the link had lost the click.
+    sent = graph.collect(PointStamped, f"{TRACKER}/select_point")
+    graph.wait_for(lambda: sent, lambda: click(0), every=5)
+    sent.clear()
+    count = len(rig.selections)
+    tracker.send_signal(signal.SIGSTOP)
+    try:
+        clicks.publish(click_on_plane(clouds[-1], rig.truth(1)))
+        graph.wait_for(lambda: "a click may not have reached the tracker" in graph.log)
+    finally:
+        tracker.send_signal(signal.SIGCONT)
+    assert len(sent) > 1
+    graph.wait_for(lambda: len(rig.selections) > count)
+    assert rig.follow(1, frames=3) == rig.selections[count].id
+
+    # An impatient user presses Ctrl-C again and again.
+    graph.wait_for(
+        lambda: tracker.poll() is not None, lambda: tracker.send_signal(signal.SIGINT), every=0
+    )
+    assert tracker.returncode == 0
     assert "Traceback" not in graph.log
 
 
@@ -79,10 +95,7 @@ class TestWhileTracking:
     def shared(tmp_path_factory):
         with Graph(tmp_path_factory.mktemp("graph")) as graph:
             graph.start("tracker_node", ON_CPU)
-            rig = Rig(graph)
-            rig.boxes = graph.publisher(Detection2D, f"{TRACKER}/select_box")
-            rig.points = graph.publisher(PointStamped, f"{TRACKER}/select_point")
-            yield rig
+            yield Rig(graph)
 
     @pytest.fixture
     def rig(self, shared):
@@ -96,6 +109,8 @@ class TestWhileTracking:
             (point_selection(2000, 50), "the point 2000, 50 is outside the 960 x 540 image"),
             (point_selection(np.nan, 50), "a point must be finite numbers"),
             (point_selection(50, 50, header_of(-100)), "s old, and 2 s are kept"),
+            (box_selection(Box(50, 50, np.inf, 40)), "a box must be finite numbers"),
+            (box_selection(Box(50, 50, 0, 0)), "the box 50, 50, 0, 0 has no area"),
             (box_selection(Box(-90, 0, 40, 40)), "the box -90, 0, 40, 40 is outside"),
         ],
     )
@@ -104,18 +119,29 @@ class TestWhileTracking:
         rig.graph.wait_for(lambda: cause in rig.graph.log)
         assert rig.follow(0, frames=2) == rig.target_id
 
-    def test_bad_frames_are_counted_and_named_once_and_the_target_kept(self, rig):
-        reports = rig.graph.collect(DiagnosticArray, "/diagnostics")
-        bad = image_message(scene().render(0), header_of(rig.index))
-        bad.encoding = "bgr9"
+    @pytest.mark.parametrize(
+        ("asked", "taken"),
+        [
+            (Box(140.5, 90.25, -40, -30), Box(100.5, 60.25, 40, 30)),
+            (Box(100, 60, 1, 1), Box(98.5, 58.5, 4, 4)),
+            (Box(100, 60, 300, 1), Box(100, 58.5, 300, 4)),
+            (Box(930, -20, 60, 60), Box(930, 0, 30, 40)),
+            (Box(0, 0, 960, 540), Box(0, 0, 960, 540)),
+        ],
+        ids=["backwards", "one pixel", "thin", "over the edge", "the whole frame"],
+    )
+    def test_an_odd_box_is_taken_for_what_it_can_mean(self, rig, asked, taken):
+        assert box_of(rig.select(rig.boxes, box_selection(asked))) == pytest.approx(taken)
+        rig.step()
+        assert "tracking failed" not in rig.graph.log
 
-        def bad_frames():
-            values = reports[-1].status[0].values if reports else []
-            return sum(int(one.value) for one in values if one.key == "bad frames")
-
-        rig.graph.wait_for(lambda: bad_frames() >= 3, lambda: rig.images.publish(bad), every=0.1)
-        assert rig.graph.log.count("unknown image encoding 'bgr9'") == 1
-        assert rig.follow(0, frames=2) == rig.target_id
+    def test_a_click_on_a_picture_a_second_old_gets_the_object_that_was_there(self, rig):
+        then = rig.index
+        rig.follow(0, frames=10)
+        click = point_selection(*rig.truth(1, then).centre, header_of(then))
+        selection = rig.select(rig.points, click)
+        assert box_of(selection).iou(rig.truth(1, then)) > 0.5
+        assert rig.follow(1, frames=2) == selection.id
 
     def test_a_late_selection_starts_on_its_own_frame_and_catches_up(self, rig):
         then = rig.index + 1
@@ -168,7 +194,8 @@ class TestWhileTracking:
         rig.graph.wait_for(
             lambda: previews and previews[-1].header == header_of(rig.index), rig.step
         )
-        assert cv2.imdecode(np.asarray(previews[-1].data), cv2.IMREAD_COLOR).shape == (360, 640, 3)
+        picture = cv2.imdecode(np.asarray(previews[-1].data), cv2.IMREAD_COLOR)
+        assert picture.shape in {(360, 640, 3), (270, 480, 3)}
 
     @pytest.mark.parametrize(
         ("name", "value", "reason"),
@@ -194,26 +221,6 @@ class TestWhileTracking:
         assert (peaks.integer_range[0].from_value, peaks.integer_range[0].to_value) == (1, 8)
 
 
-def test_the_lifecycle_survives_wrong_requests_and_frees_its_topics(graph):
-    graph.start("tracker_node", ON_CPU | {"autostart": False, "peaks": 99})
-    assert not graph.transition(TRACKER, "activate")
-    assert not graph.transition(TRACKER, "configure")
-    assert "cannot configure: peaks must be a whole number from 1 to 8, not 99" in graph.log
-    assert graph.set_parameter(TRACKER, "peaks", 2).successful
-
-    for preset, method in (("paper", "ascent"), ("default", "offsets")):
-        assert graph.set_parameter(TRACKER, "preset", preset).successful
-        for name in ("configure", "activate", "deactivate", "cleanup"):
-            assert graph.transition(TRACKER, name)
-            assert not graph.transition(TRACKER, name)
-        request = GetParameters.Request(names=["box_method", "peaks"])
-        values = graph.call(GetParameters, f"{TRACKER}/get_parameters", request).values
-        assert (values[0].string_value, values[1].integer_value) == (method, 2)
-        graph.wait_for(lambda: not graph.node.count_publishers(f"{TRACKER}/detections"))
-    assert graph.transition(TRACKER, "unconfigured_shutdown")
-    assert graph.state_of(TRACKER) == "finalized"
-
-
 def test_a_misspelt_parameter_is_one_line_and_the_node_stays_up(graph):
     graph.start("tracker_node", {"coast_tme": 2.0})
     assert graph.state_of(TRACKER) == "unconfigured"
@@ -222,18 +229,14 @@ def test_a_misspelt_parameter_is_one_line_and_the_node_stays_up(graph):
 
 
 def test_a_late_best_effort_compressed_camera_is_found_and_an_early_selection_kept(graph):
-    def compress(picture, header):
-        return CompressedImage(
-            header=header, format="jpeg", data=payload(cv2.imencode(".jpg", picture)[1])
-        )
-
     graph.node.create_publisher(CompressedImage, "/elsewhere", 1)
-    graph.start("tracker_node", ON_CPU)
+    # Nothing publishes /clock, which must not stop the node from looking for its camera.
+    graph.start("tracker_node", ON_CPU | {"use_sim_time": True})
     graph.wait_for(lambda: "nothing publishes /image; image topics: /elsewhere" in graph.log)
     boxes = graph.publisher(Detection2D, f"{TRACKER}/select_box")
     boxes.publish(box_selection(scene().boxes(0)[0]))
 
-    rig = Rig(graph, CompressedImage, LOSSY, compress)
+    rig = Rig(graph, CompressedImage, LOSSY, jpeg_message)
     rig.step()
     graph.wait_for(lambda: rig.selections)
     assert rig.follow(0, frames=5) == "1"

@@ -71,7 +71,7 @@ def test_the_rviz_view_matches_the_plane():
     assert manager["Displays"][0]["Size (m)"] == plane.PITCH
 
 
-@pytest.mark.parametrize("node", ["viewer_node", "camera_node"])
+@pytest.mark.parametrize("node", ["viewer", "camera_node"])
 def test_the_light_nodes_load_no_torch(node):
     code = f"import sys, aerial_tracker.ros.{node}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,14 +1,14 @@
 import queue
 import threading
 from contextlib import closing
-from types import SimpleNamespace
 
-from aerial_tracker.ros.tracking.history import History, Received
+from aerial_tracker.ros.tracking.history import History
 from aerial_tracker.ros.tracking.worker import Worker
+from support.rig import received
 
 
 def frame(stamp):
-    return Received(SimpleNamespace(data=b""), stamp, stamp)
+    return received(stamp, stamp)
 
 
 def test_a_busy_worker_skips_to_the_newest_frame_and_outlives_an_error():
@@ -25,7 +25,7 @@ def test_a_busy_worker_skips_to_the_newest_frame_and_outlives_an_error():
             worker.offer(frame(stamp))
         worker.submit(lambda: 1 / 0)
         free.set()
-        assert "ZeroDivisionError" in done.get(timeout=30)
+        assert isinstance(done.get(timeout=30), ZeroDivisionError)
         assert done.get(timeout=30) == 4
     assert done.empty()
 

@@ -11,9 +11,9 @@ from sensor_msgs.msg import CompressedImage, PointCloud2, RegionOfInterest
 from vision_msgs.msg import Detection2D, Detection2DArray
 
 from aerial_tracker.errors import InputError
-from aerial_tracker.ros import camera_node, viewer_node
+from aerial_tracker.ros import camera_node
 from aerial_tracker.ros.messages import LATCHED, NEWEST, QUEUED, box_of, picture_of, seconds_of
-from aerial_tracker.ros.names import TRACKER, VIEW_FRAME
+from aerial_tracker.ros.names import TRACKER, VIEW_FRAME, VIEWER
 from aerial_tracker.ros.plane import Plane
 from aerial_tracker.values import Box, Frame, Point
 
@@ -48,7 +48,7 @@ class Operator(Node):
         ):
             self.create_subscription(kind, topic, receive, qos)
         self._planes = self.create_subscription(
-            PointCloud2, f"{viewer_node.NAME}/plane", self._on_plane, NEWEST
+            PointCloud2, f"{VIEWER}/plane", self._on_plane, NEWEST
         )
 
     def playing_for(self) -> float:

@@ -1,18 +1,7 @@
 """The last few seconds of frames, for selections that were made on a late picture."""
 
-from typing import Any, NamedTuple
-
 from aerial_tracker.errors import InputError
-
-
-class Received(NamedTuple):
-    """An image message, still undecoded."""
-
-    message: Any
-    stamp: float
-    """The header's, in seconds."""
-    arrival: float
-    """On the monotonic clock."""
+from aerial_tracker.ros.tracking.frames import Received
 
 
 class History:
@@ -24,27 +13,33 @@ class History:
         """Replaced and never changed, so another thread may read it."""
 
     def add(self, frame: Received) -> None:
-        """Keep a frame. One whose stamp repeats or jumps back starts the history afresh."""
-        if self.frames and frame.stamp <= self.frames[-1].stamp:
-            self.frames = [frame]
-            return
-        kept = [old for old in self.frames if frame.stamp - old.stamp <= self._seconds] + [frame]
-        while len(kept) > 1 and sum(len(one.message.data) for one in kept) > self._bytes:
-            gaps = {i: kept[i + 1].stamp - kept[i - 1].stamp for i in range(1, len(kept) - 1)}
-            del kept[min(gaps, key=gaps.__getitem__, default=0)]
+        """Keep a frame, in place of any whose stamp is not before its own, as when a bag loops."""
+        kept = [old for old in self.frames if 0 < frame.stamp - old.stamp <= self._seconds]
+        kept.append(frame)
+        excess = sum(one.size for one in kept) - self._bytes
+        while excess > 0 and len(kept) > 1:
+            excess -= kept.pop(_least_missed(kept)).size
         self.frames = kept
 
-    def nearest(self, stamp: float) -> Received:
-        """The frame that a selection's stamp names. Zero or a future stamp names the newest."""
+    def nearest(self, stamp: float) -> list[Received]:
+        """The frames, from the one that a stamp names. Zero or a future stamp names the newest."""
         frames = self.frames
-        if not stamp:
-            return frames[-1]
+        stamp = stamp or frames[-1].stamp
         if (age := frames[-1].stamp - stamp) > self._seconds:
             raise InputError(f"its frame is {age:.1f} s old, and {self._seconds:g} s are kept")
-        return min(frames, key=lambda frame: abs(frame.stamp - stamp))
+        return sorted(frames, key=lambda frame: abs(frame.stamp - stamp))
 
     def after(self, frame: Received, stride: float) -> Received | None:
         """The frame up to `stride` seconds on from this one, or failing that the very next."""
         later = [one for one in self.frames if one.arrival > frame.arrival]
         within = [one for one in later if one.stamp <= frame.stamp + stride]
         return within[-1] if within else next(iter(later), None)
+
+
+def _least_missed(frames: list[Received]) -> int:
+    """The index of the frame that leaves the shortest gap, sparing those that a user has seen."""
+    return min(
+        range(1, len(frames) - 1),
+        key=lambda at: (frames[at].is_shown, frames[at + 1].stamp - frames[at - 1].stamp),
+        default=0,
+    )

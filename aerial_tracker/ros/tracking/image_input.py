@@ -1,25 +1,41 @@
 """A subscription that takes the type and the reliability of whatever publishes the images."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import cache
+from importlib import import_module
+from typing import Any, NamedTuple
 
 from rclpy.node import Node
-from rclpy.qos import ReliabilityPolicy
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 # Its home module was renamed after Humble; this one has it in every release.
 from rclpy.subscription import Subscription, SubscriptionEventCallbacks
-from sensor_msgs.msg import CompressedImage, Image
 
-from aerial_tracker.ros.messages import LOSSY, NEWEST
+from aerial_tracker.ros.running import steady_timer
 
 RAW, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
-TYPES = {RAW: Image, COMPRESSED: CompressedImage}
-MATCH_SECONDS = 0.2
+TYPES = frozenset(
+    {
+        RAW,
+        COMPRESSED,
+        "ffmpeg_image_transport_msgs/msg/FFMPEGPacket",
+        "foxglove_msgs/msg/CompressedImage",
+        "foxglove_msgs/msg/CompressedVideo",
+    }
+)
+MATCH_SECONDS = 0.25
+PACKET_DEPTH = 60
+"""Compressed messages may be video, where one that is missed spoils all until a key frame."""
 
 
 class _Offer(NamedTuple):
-    type_name: str
     reliable: bool
+    type_name: str
+
+    @property
+    def qos(self) -> QoSProfile:
+        policy = ReliabilityPolicy.RELIABLE if self.reliable else ReliabilityPolicy.BEST_EFFORT
+        return QoSProfile(depth=1 if self.type_name == RAW else PACKET_DEPTH, reliability=policy)
 
 
 class ImageInput:
@@ -29,12 +45,12 @@ class ImageInput:
     most large frames from a reliable camera. So we watch the publishers, and do as they do.
     """
 
-    def __init__(self, node: Node, receive: Callable[[Image | CompressedImage], None]) -> None:
+    def __init__(self, node: Node, receive: Callable[[Any], None]) -> None:
         self._node, self._receive = node, receive
         self.topic: str = node.resolve_topic_name("image")
-        self._offer = _Offer(COMPRESSED if self.topic.endswith("/compressed") else RAW, True)
+        self._offer = _Offer(True, COMPRESSED if self.topic.endswith("/compressed") else RAW)
         self._subscription: Subscription | None = None
-        self._timer = node.create_timer(MATCH_SECONDS, self._match)
+        self._timer = steady_timer(node, MATCH_SECONDS, self._match)
         self._match()
 
     def close(self) -> None:
@@ -44,38 +60,40 @@ class ImageInput:
 
     def why_silent(self) -> str:
         """The likely reason that no frames come."""
-        publishers = self._node.get_publishers_info_by_topic(self.topic)
-        if any(publisher.topic_type in TYPES for publisher in publishers):
+        offered = [one.topic_type for one in self._node.get_publishers_info_by_topic(self.topic)]
+        if any(map(_message_class, offered)):
             return (
                 f"{self.topic} has a publisher, but no frames come: the camera has stopped, or DDS "
                 "drops its large messages (see docs/troubleshooting.md)"
             )
-        if publishers:
-            return f"{self.topic} is a {publishers[0].topic_type}, not an Image or CompressedImage"
+        if offered and offered[0] in TYPES:
+            package = offered[0].partition("/")[0]
+            return f"{self.topic} is a {offered[0]}: install the ROS package {package}"
         others = [
             name
             for name, types in self._node.get_topic_names_and_types()
-            if TYPES.keys() & types
+            if TYPES.intersection(types)
             and self._node.count_publishers(name)
             and not name.endswith("/preview/compressed")
         ]
-        return f"nothing publishes {self.topic}; image topics: {', '.join(others) or 'none'}"
+        fault = f"{self.topic} is a {offered[0]}" if offered else f"nothing publishes {self.topic}"
+        return f"{fault}; image topics: {', '.join(others) or 'none'}"
 
     def _match(self) -> None:
         offers = [
-            _Offer(one.topic_type, one.qos_profile.reliability == ReliabilityPolicy.RELIABLE)
+            _Offer(one.qos_profile.reliability == ReliabilityPolicy.RELIABLE, one.topic_type)
             for one in self._node.get_publishers_info_by_topic(self.topic)
-            if one.topic_type in TYPES
+            if _message_class(one.topic_type)
         ]
         # Best effort sorts first, and hears both kinds.
-        offer = min(offers, key=lambda one: (one.reliable, one.type_name), default=self._offer)
+        offer = min(offers, default=self._offer)
         if self._subscription is None:
             self._offer = offer
             self._subscription = self._node.create_subscription(
-                TYPES[offer.type_name],
+                _message_class(offer.type_name),
                 "image",
                 self._receive,
-                NEWEST if offer.reliable else LOSSY,
+                offer.qos,
                 event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
             )
         elif offer != self._offer:
@@ -86,3 +104,15 @@ class ImageInput:
         if self._subscription is not None:
             self._node.destroy_subscription(self._subscription)
             self._subscription = None
+
+
+@cache
+def _message_class(type_name: str) -> Any:
+    """The class of an image type, or None if it is not one or its package is not installed."""
+    if type_name not in TYPES:
+        return None
+    package, _, name = type_name.split("/")
+    try:
+        return getattr(import_module(f"{package}.msg"), name)
+    except ModuleNotFoundError:
+        return None

@@ -1,5 +1,6 @@
 """The annotated frame as a JPEG that fits a weak radio link."""
 
+import math
 import time
 
 import cv2
@@ -9,10 +10,9 @@ from std_msgs.msg import Header
 
 from aerial_tracker.media.drawing import annotate
 from aerial_tracker.ros.messages import LATCHED, NEWEST, payload
+from aerial_tracker.ros.tracking.squeeze import Squeeze
 from aerial_tracker.settings.nodes import NodeSettings
 from aerial_tracker.values import Image, Result
-
-LOWEST_QUALITY, HIGHEST_QUALITY, QUALITY_STEP = 30, 85, 5
 
 
 class Preview:
@@ -25,23 +25,29 @@ class Preview:
         self._regions = node.create_publisher(RegionOfInterest, f"{prefix}/preview/region", LATCHED)
         self.publishers = self._pictures, self._regions
         self._size = 0, 0
-        self._quality = LOWEST_QUALITY
+        self._squeeze = Squeeze()
         self._due = 0.0
+
+    @property
+    def is_due(self) -> bool:
+        """Whether someone is watching, and the link has room for another picture."""
+        return time.monotonic() >= self._due and self._pictures.get_subscription_count() > 0
 
     def publish(
         self, image: Image, header: Header, result: Result | None, settings: NodeSettings
-    ) -> None:
-        """Send this frame, if someone is watching and the link has room for it."""
+    ) -> bool:
+        """Send this frame if one is due, and say whether it was."""
         height, width = image.shape[:2]
         if (width, height) != self._size:
             self._size = width, height
             self._regions.publish(RegionOfInterest(width=width, height=height))
-        now = time.monotonic()
-        if now < self._due or not self._pictures.get_subscription_count():
-            return
+        if not self.is_due:
+            return False
 
-        picture = annotate(image, result, settings.preview_width)
-        options = [cv2.IMWRITE_JPEG_QUALITY, self._quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+        now = time.monotonic()
+        shown_width = math.ceil(self._squeeze.scale * min(settings.preview_width, width))
+        picture = annotate(image, result, shown_width)
+        options = [cv2.IMWRITE_JPEG_QUALITY, self._squeeze.quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
         _, jpeg = cv2.imencode(".jpg", picture, options)
         self._pictures.publish(
             CompressedImage(header=header, format="bgr8; jpeg compressed bgr8", data=payload(jpeg))
@@ -49,7 +55,7 @@ class Preview:
 
         period = 1 / settings.preview_rate
         link_time = 8 * jpeg.size / (1000 * settings.preview_kilobits)
-        change = QUALITY_STEP if link_time < period else -QUALITY_STEP
-        self._quality = min(max(self._quality + change, LOWEST_QUALITY), HIGHEST_QUALITY)
+        self._squeeze.adapt(link_time / period)
         # Some lateness is made up, or a camera at the preview's own rate would lose every other.
         self._due = max(self._due, now - period / 2) + max(period, link_time)
+        return True

@@ -1,0 +1,14 @@
+"""Keeps the C library from giving a frame's memory back, only to ask for it again."""
+
+import ctypes
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+LARGEST_REUSED = 32 * 2**20
+"""Bytes: a 4K frame fits, and glibc allows no more."""
+
+
+def reuse_frame_memory() -> None:
+    """Otherwise each frame lands on fresh pages, and faulting those in costs more than the copy."""
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED)
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_REUSED)
