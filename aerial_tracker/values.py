@@ -9,12 +9,15 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from numpy.typing import NDArray
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
-Image: TypeAlias = NDArray[Any]
-"""(height, width, 3) BGR or (height, width) grey, as uint8 or uint16."""
+    Image: TypeAlias = NDArray[Any]
+    """(height, width, 3) BGR or (height, width) grey, as uint8 or uint16."""
+else:
+    Image = Any  # Loading NumPy would be much of the wait for `--help`.
 
 Point: TypeAlias = tuple[float, float]
 """x, y in pixels."""
@@ -68,7 +71,7 @@ class Box(NamedTuple):
     def iou(self, other: Box) -> float:
         """Intersection over union, from 0 (apart) to 1 (the same box)."""
         shared = self.intersection(other).area
-        return shared / (self.area + other.area - shared) if shared else 0.0
+        return min(shared / (self.area + other.area - shared), 1.0) if shared else 0.0
 
 
 class State(Enum):

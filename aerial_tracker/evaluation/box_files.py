@@ -19,6 +19,9 @@ COLUMN_NAMES = (
     {"w", "width"},
     {"h", "height"},
 )
+CORNER_NAMES = tuple({f"{axis}{corner}"} for corner in "1234" for axis in "xy")
+MOST_SKEW = 0.25
+"""Between the middles of a box's diagonals, as a share of its extent. In a true box they meet."""
 OTHER_FORMS = frozenset({"x2", "xmax", "right", "cx", "xc", "x_center", "center_x"})
 
 
@@ -29,11 +32,12 @@ def read_boxes(path: Path, origin: int = 0) -> Boxes:
         lines.pop()
     rows: list[list[float]] = []
     header: list[str] = []
-    for number, line in enumerate(lines, 1):
-        cells = _cells(line)
+    for number, (line, cells) in enumerate(zip(lines, _table(lines), strict=True), 1):
         try:
-            if not rows and _is_heading(line, cells):
-                header = cells if len(cells) >= 4 else header
+            if not rows and _is_heading(line, cells) and (any(cells) or not _columns(header)):
+                # A row of units may follow the names.
+                if len(cells) >= 4 and (_columns(cells) or not _columns(header)):
+                    header = cells
             elif line.strip(" ") and not line.startswith("#"):
                 rows.append(_box(cells, header))
         except ValueError as error:
@@ -83,6 +87,13 @@ def _cells(line: str) -> list[str]:
     return [cell.strip().strip('"') for cell in line.split(separator)]
 
 
+def _table(lines: list[str]) -> list[list[str]]:
+    """Each line's cells, without the columns that a spreadsheet left empty throughout."""
+    rows = [_cells(line) for line in lines]
+    used = {index for cells in rows for index, cell in enumerate(cells) if cell}
+    return [[cell for index, cell in enumerate(cells) if index in used] for cells in rows]
+
+
 def _is_heading(line: str, cells: list[str]) -> bool:
     """A title, a header or a comment, as against a first box with a slip in it."""
     is_words = not re.match(r"-?\d", cells[0] if cells else "") and sum(map(_is_number, cells)) < 3
@@ -97,18 +108,48 @@ def _is_number(cell: str) -> bool:
     return True
 
 
+def _names(header: list[str]) -> list[str]:
+    """A header's names, without units as in `Width (px)`."""
+    return [re.sub(r"\s*[(\[].*", "", name).lower() for name in header]
+
+
+def _columns(header: list[str]) -> list[int]:
+    """Where a header has four corners, or else x, y, w, h; nothing if it names neither."""
+    names = _names(header)
+    for kinds in (CORNER_NAMES, COLUMN_NAMES):
+        found = [[index for index, name in enumerate(names) if name in kind] for kind in kinds]
+        if all(len(places) == 1 for places in found):
+            return [index for [index] in found]
+    return []
+
+
 def _box(cells: list[str], header: list[str]) -> list[float]:
     """One line's x, y, w, h: by the header's names where it has them, or else in that order."""
-    names = [name.lower() for name in header]
-    named = [index for kind in COLUMN_NAMES for index, name in enumerate(names) if name in kind]
-    if len(named) == 4 and len(cells) > max(named):
-        cells = [cells[index] for index in named]
-    elif OTHER_FORMS.intersection(names):
+    columns = _columns(header) if header else []
+    if columns and any(cells[len(header) :]):
+        raise ValueError("it has more cells than the header; write numbers without commas")
+    if columns and len(cells) > max(columns):
+        cells = [cells[index] for index in columns]
+    elif OTHER_FORMS.intersection(_names(header)):
         raise ValueError("the header names two corners or a centre, where x,y,w,h is expected")
     elif not any(cells[4:]):
         cells = cells[:4]
-    if len(cells) == 4 and not any(cells):
+    if len(cells) in (4, 8) and not any(cells):
         return NO_BOX
-    if len(cells) != 4 or not all(map(_is_number, cells)):
+    if len(cells) not in (4, 8) or not all(map(_is_number, cells)):
         raise ValueError("expected the four numbers x,y,w,h, with a point for decimals")
-    return [float(cell) for cell in cells]
+    numbers = [float(cell) for cell in cells]
+    return numbers if len(numbers) == 4 else _upright(np.reshape(numbers, (4, 2)))
+
+
+def _upright(corners: NDArray[np.float64]) -> list[float]:
+    """The box around the (4, 2) corners of a turned one, as VOT labels them."""
+    if not np.isfinite(corners).all():
+        return NO_BOX
+    low, size = corners.min(axis=0), np.ptp(corners, axis=0)
+    # Eight columns may as well be a box with a score, a class and so on.
+    middles = (corners[0] + corners[1:]) / 2
+    skew = 2 * np.linalg.norm(middles - corners.mean(axis=0), axis=1).min()
+    if skew > MOST_SKEW * np.linalg.norm(size):
+        raise ValueError("eight numbers must be a box's corners; or name x,y,w,h in a header")
+    return [*low.tolist(), *size.tolist()]
