@@ -56,6 +56,7 @@ def benchmark(
     every: int = _option("every", "Protocol"),
     camera_rate: float = _option("camera_rate", "Protocol"),
     click: bool = _option("click", "Protocol"),
+    clicks: int = _option("clicks", "Protocol"),
     pan_away: int = _option("pan_away", "Protocol"),
     occlude: int = _option("occlude", "Protocol"),
     video: bool = _option("video", "Running"),

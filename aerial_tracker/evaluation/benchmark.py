@@ -148,7 +148,8 @@ class Benchmark:
         name, sequence = first.contender.name, each.sequence
         findings.warnings += [warning for run in runs for warning in run.warnings]
         if labels := [job.trial.labels for job in jobs if job.trial.labels]:
-            findings.scores.append(Score(name, sequence, runs, labels, each.attributes))
+            score = Score(name, sequence, runs, labels, each.attributes, bool(first.trial.clicks))
+            findings.scores.append(score)
         elif first.video:
             video = first.video.relative_to(self.output.folder).as_posix()
             findings.flights.append(Flight(name, sequence, runs, video))
@@ -175,6 +176,6 @@ def _frames(job: Job, each: Plan) -> int:
 def _check_fit(contender: Contender, protocol: Protocol, target: Box | Point | None) -> None:
     if isinstance(contender, Published) and (target or protocol != Protocol()):
         raise InputError(f"{contender.name}'s results are of one plain pass, and fit no other run")
-    from_point = protocol.click or (target and not isinstance(target, Box))
+    from_point = protocol.click or protocol.clicks or (target and not isinstance(target, Box))
     if isinstance(contender, Peer) and from_point:
         raise InputError(f"{contender.name} cannot start from a click")

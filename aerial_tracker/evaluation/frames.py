@@ -1,11 +1,11 @@
 """Read chosen frames of a source, forwards or backwards, in bounded memory."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from aerial_tracker.errors import InputError
 from aerial_tracker.media.folder import ImageFiles
 from aerial_tracker.media.source import Source
-from aerial_tracker.values import Frame
+from aerial_tracker.values import Frame, Image
 
 REVERSE_BYTES = 512 * 2**20
 """Most that is held to play a video backwards. A longer one is decoded again for each part."""
@@ -24,6 +24,21 @@ def shown_frames(source: Source, numbers: range, total: int | None) -> Iterator[
         held = max(REVERSE_BYTES // next(iter(source)).image.nbytes, 1)
         for start in range(0, len(numbers), held):
             yield from reversed(list(_forwards(source, numbers[start:][:held][::-1], total)))
+
+
+def picked_images(source: Source, numbers: Collection[int]) -> Iterator[tuple[int, Image]]:
+    """The pictures with these numbers, in one pass over the source."""
+    if isinstance(source, ImageFiles):
+        files = ImageFiles([source.paths[number] for number in numbers])
+        yield from zip(numbers, (frame.image for frame in files), strict=True)
+    elif numbers:
+        wanted = range(max(numbers) + 1)
+        for number, frame in zip(wanted, source, strict=False):
+            if number in numbers:
+                yield number, frame.image
+            if number == wanted[-1]:
+                return
+        raise InputError(f"the ground truth has a box for frame {wanted[-1]}, which cannot be read")
 
 
 def _forwards(source: Source, numbers: range, total: int | None) -> Iterator[Frame]:

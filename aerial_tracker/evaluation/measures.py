@@ -1,6 +1,6 @@
 """The measures, as functions of boxes. The one-pass ones follow OTB and the got10k toolkit."""
 
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ CONFIDENCES = np.linspace(0, 1, 101)
 WELL_BOXED = 0.5
 """The least IoU of a box that is on the target."""
 REGAIN_FRAMES = 15
+CALIBRATION_BINS = 10
 
 
 class Share(NamedTuple):
@@ -82,6 +83,33 @@ def honesty(overlap: Values, tracking: NDArray[np.bool_], labels: Labels) -> dic
         "well_boxed_tracking": tracking[well_boxed],
     }
     return {name: Share(int(cases.sum()), len(cases)) for name, cases in outcomes.items()}
+
+
+def calibration(confidence: Values, overlap: Values) -> dict[str, Any] | None:
+    """How well confidences foretell a box on the target; None if there are none.
+
+    `error` is the expected calibration error: the gap between the mean confidence and the share
+    that was right, in equal bins of confidence, averaged by their frames.
+    """
+    if not confidence.size:
+        return None
+    confidence, right = confidence.clip(0, 1), overlap >= WELL_BOXED
+    places = np.minimum((CALIBRATION_BINS * confidence).astype(int), CALIBRATION_BINS - 1)
+    bins = [
+        {
+            "confidence": float(confidence[members].mean()),
+            "right": float(right[members].mean()),
+            "frames": int(members.sum()),
+        }
+        for members in (places == place for place in np.unique(places))
+    ]
+    gaps = sum(each["frames"] * abs(each["confidence"] - each["right"]) for each in bins)
+    return {
+        "error": gaps / len(right),
+        "brier": float(np.mean((confidence - right) ** 2)),
+        "frames": len(right),
+        "bins": bins,
+    }
 
 
 def interval(values: Values, lowest: float = 0.0) -> tuple[float, float] | None:

@@ -20,6 +20,9 @@ class Protocol(Settings):
         (0, 1e4),
     )
     click: bool = setting(False, "Start from a click near the target's centre, not from its box.")
+    clicks: int = setting(
+        0, "Track nothing: score the boxes from clicks in up to N frames a sequence.", (0, 10_000)
+    )
     pan_away: int = setting(
         0, "Run on clips in which the view pans off the target for this many frames.", (0, 1000)
     )
@@ -31,6 +34,9 @@ class Protocol(Settings):
         super().__post_init__()
         if self.pan_away and self.occlude:
             raise InputError("give --pan-away or --occlude, not both")
+        others = [name for name, rule in self.rules().items() if vars(self)[name] != rule.default]
+        if self.clicks and others != ["clicks"]:
+            raise InputError("--clicks tracks nothing, so it takes no other option of the protocol")
 
     @property
     def hidden_frames(self) -> int:
@@ -39,7 +45,9 @@ class Protocol(Settings):
     @property
     def needs_truth(self) -> bool:
         """Whether the runs are laid out by the ground truth."""
-        return bool(self.starts > 1 or self.reverse or self.click or self.hidden_frames)
+        return bool(
+            self.starts > 1 or self.reverse or self.click or self.clicks or self.hidden_frames
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,6 +15,7 @@ from aerial_tracker.evaluation.datasets import OUTPUT_MARKER
 from aerial_tracker.evaluation.runs import STATES, Run
 from aerial_tracker.evaluation.sequences import Sequence
 from aerial_tracker.evaluation.trials import Trial
+from aerial_tracker.media.files import replacing
 
 SUMMARY, TABLE, REPORT = "summary.json", "scores.csv", "report.html"
 FOLDERS = ("runs", "results", "frames", "videos")
@@ -52,11 +53,12 @@ class Output:
     def write_result(self, tracker: str, sequence: Sequence, trial: Trial, run: Run) -> None:
         """Write a run as benchmarks publish them, if it is one pass over the frames as they are."""
         path = self._path("results", tracker, sequence, ".txt")
-        path.unlink(missing_ok=True)
-        if trial.frames.step == 1 and not trial.disturbance:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            before = ((trial.frames.start, 0), (0, 0))
-            write_boxes(path, np.pad(run.boxes, before, constant_values=np.nan), sequence.origin)
+        if trial.frames.step != 1 or trial.disturbance or trial.clicks:
+            path.unlink(missing_ok=True)
+            return
+        before = ((trial.frames.start, 0), (0, 0))
+        with replacing(path) as draft:
+            write_boxes(draft, np.pad(run.boxes, before, constant_values=np.nan), sequence.origin)
 
     def write_frames(self, tracker: str, sequence: Sequence, run: Run) -> None:
         """Write all that is known of each frame of a run."""
@@ -70,7 +72,8 @@ class Output:
     def write_summary(self, summary: dict[str, Any]) -> None:
         """Write the summary, and its row for each tracker and sequence as a table."""
         text = json.dumps(summary, indent=1, allow_nan=False)
-        (self.folder / SUMMARY).write_text(f"{text}\n")
+        with replacing(self.folder / SUMMARY) as draft:
+            draft.write_text(f"{text}\n")
         with _csv(self.folder / TABLE, SCORE_COLUMNS) as table:
             for row in (*summary["sequences"], *summary["flights"]):
                 table.writerow([_cell(row.get(column)) for column in SCORE_COLUMNS])
@@ -81,8 +84,10 @@ class Output:
 
 @contextmanager
 def _csv(path: Path, columns: Iterable[str]) -> Iterator[Any]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", newline="", encoding="utf-8", errors="replace") as file:
+    with (
+        replacing(path) as draft,
+        draft.open("w", newline="", encoding="utf-8", errors="replace") as file,
+    ):
         table = csv.writer(file, lineterminator="\n")
         table.writerow(columns)
         yield table

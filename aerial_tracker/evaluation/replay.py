@@ -80,12 +80,14 @@ def replay(
     with ExitStack() as stack:
         record = _recorder(stack, video, source.rate / abs(trial.frames.step))
         for position, (frame, time) in enumerate(timed_frames(source, trial)):
-            target = trial.target if position == 0 else None
+            target = trial.target_at(position)
             target = _due(selections, frame.stamp, source.rate, first=position == 0) or target
             latency = seconds = math.nan
             dropped = pacer.drops_next() and not target
             if target:
                 result = _start(tracker, frame.image, target, time, trial)
+            elif trial.clicks:
+                result = None
             elif result and not dropped:
                 result, latency, seconds, laps = timed_update(tracker, frame.image, time)
                 pacer.spend(seconds)

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aerial_tracker.evaluation.box_files import Boxes
+from aerial_tracker.media.files import replacing
 from aerial_tracker.values import State
 
 VERSION = 1
@@ -71,11 +72,8 @@ class Run:
             "pictures": [asdict(picture) for picture in self.pictures],
             "warnings": self.warnings,
         }
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f"{path.name}.partial")
-        with partial.open("wb") as file:
+        with replacing(path) as draft, draft.open("wb") as file:
             np.savez(file, *self.stages.values(), rows=self.rows, about=json.dumps(about).encode())
-        partial.replace(path)
 
     @classmethod
     def load(cls, path: Path, key: str) -> Run | None:

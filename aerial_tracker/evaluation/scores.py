@@ -47,6 +47,8 @@ class Score(Played):
     labels: list[Labels]
     """For each run."""
     attributes: tuple[str, ...]
+    clicks_only: bool = False
+    """Whether each frame's box came from a click of its own."""
 
     @cached_property
     def curves(self) -> dict[str, Values]:
@@ -73,12 +75,20 @@ class Score(Played):
         return float(self.curves["success"].mean())
 
     def shares(self) -> list[dict[str, Share]]:
-        """For each run, how honest its states were, and whether its first box was on the target."""
-        return [
-            measures.honesty(overlap, run.rows["state"] == TRACKING, labels)
-            | {"first_box": Share(int(overlap[0] >= measures.WELL_BOXED), int(labels.visible[0]))}
-            for run, labels, overlap in zip(self.runs, self.labels, self.overlaps, strict=True)
-        ]
+        """For each run, how honest its states were, and whether first boxes were on the target."""
+        shares, firsts = [], slice(None if self.clicks_only else 1)
+        for run, labels, overlap in zip(self.runs, self.labels, self.overlaps, strict=True):
+            good = overlap[firsts] >= measures.WELL_BOXED
+            first_box = Share(int(good.sum()), int(labels.visible[firsts].sum()))
+            honesty = measures.honesty(overlap, run.rows["state"] == TRACKING, labels)
+            shares.append(honesty | {"first_box": first_box})
+        return shares
+
+    def forecasts(self) -> Values:
+        """(2, frames): confidence and IoU, where the tracker judged a labelled frame for itself."""
+        confidence, known = self.rows["confidence"], [labels.known for labels in self.labels]
+        judged = np.isfinite(self.rows["latency"]) & np.isfinite(confidence) & np.concatenate(known)
+        return np.array([confidence[judged], np.concatenate(self.overlaps)[judged]])
 
     def row(self) -> dict[str, Any]:
         figures = accuracy(self.curves)

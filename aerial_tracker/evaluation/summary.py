@@ -87,6 +87,7 @@ def _figures(scores: list[Score], first: list[Score]) -> dict[str, Any]:
         "precision_interval": measures.interval(np.array(precisions)),
         "against_first": None if scores is first else _difference(scores, first),
         "shares": _shares(scores),
+        "calibration": measures.calibration(*np.hstack([score.forecasts() for score in scores])),
         "datasets": _by_group(grouped(scores, lambda score: [score.sequence.dataset])),
         "attributes": _by_group(grouped(scores, lambda score: score.attributes)),
         "curves": {name: curve.round(5).tolist() for name, curve in curves.items()},

@@ -5,16 +5,17 @@ import sys
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
 from aerial_tracker.errors import InputError
 from aerial_tracker.evaluation.disturbances import Occluder, PanAway, clip_length
-from aerial_tracker.evaluation.frames import shown_frames
+from aerial_tracker.evaluation.frames import picked_images
 from aerial_tracker.evaluation.options import Protocol
 from aerial_tracker.evaluation.sequences import Labels, Sequence, as_bag
 from aerial_tracker.media.source import Source
-from aerial_tracker.values import Box, Point
+from aerial_tracker.values import Box, Image, Point
 
 logger = logging.getLogger(__name__)
 
@@ -38,6 +39,14 @@ class Trial:
     labels: Labels | None = None
     """Of the frames shown."""
     disturbance: PanAway | Occluder | None = None
+    clicks: tuple[Point | None, ...] = ()
+    """One for each frame that shows the target, in a trial that tracks nothing."""
+
+    def target_at(self, position: int) -> Box | Point | None:
+        """What the tracker is started on in the frame at this place in the showing, if anything."""
+        if self.clicks:
+            return self.clicks[position]
+        return self.target if position == 0 else None
 
 
 def plan_trials(
@@ -56,15 +65,25 @@ def plan_trials(
     if target:
         frames = range(0, total, protocol.every)
         return [Trial("forward-0", frames, total, target, labels=_part(labels, frames))]
+    if protocol.clicks:
+        return [_clicking(labels, protocol.clicks)]
     orders = {"forward": range(0, total, protocol.every)}
     if protocol.reverse:
         orders["backward"] = range(total - 1, -1, -protocol.every)
-    trials = [
-        trial
+    stretches = {
+        f"{direction}-{frames[0]}": frames
         for direction, order in orders.items()
         for frames in _stretches(order, labels, protocol)
-        if (trial := _trial(f"{direction}-{frames[0]}", frames, source, labels, protocol))
-    ]
+    }
+    starts = {frames[0] for frames in stretches.values()}
+    firsts = picked_images(source, starts) if protocol.hidden_frames else zip(starts, repeat(None))
+    made = {
+        name: _trial(name, frames, first, labels, protocol)
+        for start, first in firsts
+        for name, frames in stretches.items()
+        if frames[0] == start
+    }
+    trials = [trial for name in stretches if (trial := made[name])]
     if not trials:
         needs = "a frame that shows the target"
         if protocol.hidden_frames:
@@ -76,7 +95,7 @@ def plan_trials(
 
 def _flight(source: Source, protocol: Protocol, target: Box | Point | None) -> Trial:
     if protocol.needs_truth:
-        raise InputError("--starts, --reverse, --click, --pan-away and --occlude need ground truth")
+        raise InputError("--starts, --reverse, --pan-away, --occlude and clicks need ground truth")
     selections = bag.selections() if (bag := as_bag(source)) and not target else []
     if not (target or selections):
         raise InputError("it has no ground truth and no recorded selection: give --box or --point")
@@ -98,12 +117,12 @@ def _stretches(order: range, labels: Labels, protocol: Protocol) -> Iterator[ran
 
 
 def _trial(
-    name: str, frames: range, source: Source, labels: Labels, protocol: Protocol
+    name: str, frames: range, first: Image | None, labels: Labels, protocol: Protocol
 ) -> Trial | None:
+    """A run on these frames. With the first one's image, the target is hidden for a while."""
     shown = _part(labels, frames)
     disturbance: PanAway | Occluder | None = None
-    if protocol.hidden_frames:
-        first = next(iter(shown_frames(source, frames[:1], None))).image
+    if first is not None:
         planned = (PanAway if protocol.pan_away else Occluder).plan(shown.boxes, first)
         if planned is None or not planned[1].visible[0]:
             return None
@@ -111,6 +130,17 @@ def _trial(
     box = Box(*shown.boxes[0].tolist())
     target = _click(box) if protocol.click else box
     return Trial(name, frames, len(labels.boxes), target, labels=shown, disturbance=disturbance)
+
+
+def _clicking(labels: Labels, count: int) -> Trial:
+    """Clicks in evenly spaced frames, from the first that shows the target to the last."""
+    first, last = np.flatnonzero(labels.visible)[[0, -1]].tolist()
+    frames = range(first, last + 1, (last - first) // count + 1)
+    shown = _part(labels, frames)
+    boxes = zip(shown.boxes.tolist(), shown.visible, strict=True)
+    clicks = tuple(_click(Box(*box)) if visible else None for box, visible in boxes)
+    scored = shown._replace(known=shown.visible)
+    return Trial("clicks", frames, len(labels.boxes), labels=scored, clicks=clicks)
 
 
 def _part(labels: Labels, frames: range) -> Labels:

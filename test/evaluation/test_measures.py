@@ -69,6 +69,16 @@ def test_honesty(found, regained):
     }
 
 
+def test_calibration():
+    """At 0.95 on average, half are right; at 0.2, one in four."""
+    confidence = np.array([0.9, 1.2, 0.2, 0.2, 0.2, 0.2])
+    figures = measures.calibration(confidence, np.array([0.5, 0.49, 0.8, 0, 0, 0]))
+    assert figures["error"] == pytest.approx((2 * 0.45 + 4 * 0.05) / 6)
+    assert figures["brier"] == pytest.approx((0.01 + 1 + 0.64 + 3 * 0.04) / 6)
+    assert [(each["right"], each["frames"]) for each in figures["bins"]] == [(0.25, 4), (0.5, 2)]
+    assert measures.calibration(np.empty(0), np.empty(0)) is None
+
+
 def test_the_interval_is_students():
     # t is 4.303 at two degrees of freedom, and the standard error is 0.1 / sqrt(3).
     assert measures.interval(np.array([0.4, 0.5, 0.6])) == pytest.approx((0.2516, 0.7484), abs=1e-4)

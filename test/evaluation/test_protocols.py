@@ -7,10 +7,12 @@ from aerial_tracker import Box, InputError, Result, State
 from aerial_tracker.evaluation import frames, replay
 from aerial_tracker.evaluation.datasets import find_sequences
 from aerial_tracker.evaluation.options import Protocol
+from aerial_tracker.evaluation.report.text import headlines
 from aerial_tracker.evaluation.trials import plan_trials
 from aerial_tracker.media.opening import open_source
 from support import bag_making as bags
-from support.benchmarking import FINDER, STILL, run_benchmark, write_sequence
+from support.benchmarking import FINDER, STILL, run_benchmark, write_sequence, write_truth
+from support.clips import write_video
 
 PERFECT = 20 / 21
 """No IoU is above the last of the 21 thresholds."""
@@ -65,6 +67,30 @@ def test_clicks_fall_near_the_centre_and_repeat(long, tmp_path):
     assert [trial.target for trial in trials] == [trial.target for trial in again]
     [tracker] = run_benchmark(long, tmp_path, click=True, starts=2)["trackers"]
     assert tracker["shares"]["first_box"] == {"share": 1, "good": 2, "cases": 2}
+
+
+def test_many_clicks_are_spread_over_a_sequence_and_each_is_scored(tmp_path):
+    # The clicks fall in frames 2, 7, 12 and 17. The labels lack the square in 7, the frames in 12.
+    sequence = write_sequence(tmp_path / "a", 22, absent=[12])
+    write_truth(sequence / "groundtruth.txt", range(22), absent=[0, 1, 7])
+    summary = run_benchmark(sequence, tmp_path / "out", clicks=4)
+    [tracker] = summary["trackers"]
+    assert headlines(summary)[1] == "  first boxes with IoU 0.5 or more: 66.7% (2 of 3)"
+    assert (tracker["timing"], tracker["calibration"]) == (None, None)
+    assert not (tmp_path / "out" / "results").exists()
+    with pytest.raises(InputError, match="--clicks tracks nothing"):
+        Protocol(clicks=4, starts=2)
+
+
+def test_a_video_is_panned_from_several_starts_and_each_return_counts(long, tmp_path):
+    write_video(tmp_path / "a.mp4", open_source(long / "img"))
+    write_truth(tmp_path / "a.txt", range(100))
+    source, trials = planned(tmp_path / "a.mp4", pan_away=5, starts=3, reverse=True)
+    assert [trial.frames[0] for trial in trials] == [0, 12, 24, 99, 87, 75]
+    with pytest.raises(InputError, match="frame 100, which cannot be read"):
+        list(frames.picked_images(source, {3, 100}))
+    summary = run_benchmark(long, tmp_path / "out", pan_away=5, starts=3)
+    assert "  returns regained within 15 frames: 100.0% (3 of 3)" in headlines(summary)
 
 
 def test_a_refused_click_is_a_miss(long, tmp_path):

@@ -2,13 +2,16 @@
 
 import base64
 import csv
+import json
 from html.parser import HTMLParser
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 
 from aerial_tracker import Box
+from aerial_tracker.evaluation.report.text import headlines, problems
 from aerial_tracker.media.opening import open_source
 from support import bag_making as bags
 from support.benchmarking import (
@@ -68,6 +71,31 @@ def test_scores_are_grouped_and_compared_in_pairs(tmp_path):
     assert still["datasets"]["day"]["auc"] == pytest.approx(37 / 42)
     assert still["auc"] == pytest.approx((37 / 42 + still["datasets"]["night"]["auc"]) / 2)
     assert still["against_first"]["auc"] == pytest.approx(still["auc"] - summary["auc"])
+
+
+def test_confidence_is_judged_on_all_but_the_given_frame(tmp_path):
+    sequence = write_sequence(tmp_path / "a", 11, absent=[2])
+    finder, still = run_benchmark(sequence, tmp_path / "out", [FINDER, STILL])["trackers"]
+    assert (finder["calibration"]["error"], finder["calibration"]["frames"]) == (0, 10)
+    # It overlaps by half up to frame 3, and in frame 2 there is nothing to overlap.
+    assert (still["calibration"]["error"], still["calibration"]["brier"]) == (0.8, 0.8)
+    assert "Brier score" in Page(tmp_path / "out").text
+
+
+def test_a_stored_summary_still_opens_and_all_its_fields_are_still_written(tmp_path):
+    stored = json.loads(Path(__file__).with_name("summary_version_1.json").read_text())
+    assert headlines(stored)[0].startswith("Still  AUC 0.810  precision 1.000")
+    assert problems(stored) == []
+    fresh = run_benchmark(write_sequence(tmp_path / "set" / "a", 3), tmp_path / "out", [STILL])
+    assert fresh["version"] == stored["version"]
+    assert set(fields(stored)) <= set(fields(fresh))
+
+
+def fields(value, path=""):
+    yield path
+    if isinstance(value, dict | list):
+        for name, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from fields(part, f"{path}/{name}")
 
 
 def flight(folder, *selected):

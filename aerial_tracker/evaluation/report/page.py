@@ -13,6 +13,7 @@ from aerial_tracker.evaluation.report.charts import Axis, Pen
 from aerial_tracker.evaluation.runs import STATES
 from aerial_tracker.evaluation.scores import Flight, Score
 from aerial_tracker.evaluation.summary import Findings, grouped, ranked
+from aerial_tracker.media.files import replacing
 
 CURVES = (
     ("success", "auc", "Success", "IoU threshold", measures.OVERLAPS),
@@ -48,13 +49,15 @@ def write_report(path: Path, summary: dict[str, Any], findings: Findings) -> Non
         share_names=text.SHARE_NAMES,
         trackers=trackers,
         plots=_plots(trackers),
+        reliability=_reliability(trackers),
         speed=_speed(trackers),
         datasets=_groups(findings.scores, trackers, "datasets"),
         attributes=_groups(findings.scores, trackers, "attributes"),
         sequences=sorted(map(_sequence, by_sequence.values()), key=lambda view: view["auc"]),
         flights=map(_flight, findings.flights, summary["flights"]),
     )
-    path.write_text(page, encoding="utf-8", errors="replace")
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")
 
 
 def _protocol(protocol: Protocol) -> str:
@@ -83,6 +86,19 @@ def _plots(trackers: list[dict[str, Any]]) -> list[dict[str, Any]]:
         up = Axis.linear("Share of frames", 1)
         plots.append({"title": title, "across": across, "up": up, "lines": lines})
     return plots
+
+
+def _reliability(trackers: list[dict[str, Any]]) -> dict[str, Any]:
+    """For each tracker, how often it was right at each confidence that it gave."""
+    lines = []
+    for tracker in trackers:
+        if calibration := tracker["calibration"]:
+            points = np.array([(each["confidence"], each["right"]) for each in calibration["bins"]])
+            lines.append(
+                {"name": tracker["name"], "points": points, "path": charts.path(*points.T)}
+            )
+    across, up = Axis.linear("Confidence", 1), Axis.linear("Share well boxed", 1)
+    return {"across": across, "up": up, "lines": lines}
 
 
 def _speed(trackers: list[dict[str, Any]]) -> dict[str, Any] | None:

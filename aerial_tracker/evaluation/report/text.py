@@ -17,7 +17,7 @@ def headlines(summary: dict[str, Any]) -> list[str]:
     """A line for each tracker, best first, and for each flight."""
     trackers, protocol = ranked(summary), summary["protocol"]
     width = max((len(tracker["name"]) for tracker in trackers), default=0)
-    shares = ["first_box"] if protocol["click"] else []
+    shares = ["first_box"] if protocol["click"] or protocol.get("clicks") else []
     if protocol["pan_away"] or protocol["occlude"]:
         shares += [name for name in SHARE_NAMES if name != "first_box"]
     lines = []
@@ -57,6 +57,8 @@ def counted(count: int, one: str, many: str | None = None) -> str:
 def _figures(tracker: dict[str, Any]) -> str:
     spread = " ({:.3f} to {:.3f})".format(*ends) if (ends := tracker["auc_interval"]) else ""
     parts = [f"AUC {tracker['auc']:.3f}{spread}", f"precision {tracker['precision']:.3f}"]
+    if calibration := tracker.get("calibration"):
+        parts.append(f"calibration error {calibration['error']:.3f}")
     if timing := tracker["timing"]:
         parts.append(f"{timing['frame_ms']['mean']:.1f} ms a frame")
     sequences = counted(tracker["sequences"], "sequence")
