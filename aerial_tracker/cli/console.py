@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 from collections.abc import Callable
 
@@ -29,6 +30,8 @@ def run(command: Callable[[], object]) -> None:
     logger = logging.getLogger("aerial_tracker")
     logger.setLevel(logging.INFO)
     logger.handlers = [_ConsoleHandler()]
+    # Unwinding closes videos and removes drafts, where the default would kill at once.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         command()
     except (InputError, DeviceError, OSError) as error:

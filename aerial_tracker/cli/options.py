@@ -10,6 +10,9 @@ from aerial_tracker.errors import InputError
 from aerial_tracker.settings.tracker import DEVICES, PRESETS
 from aerial_tracker.values import Box, Point
 
+OUTPUT_SUFFIXES = (".csv", ".json", ".mkv", ".mov", ".mp4")
+"""An earlier run may have left these in the input's folder."""
+
 BoxOption = Annotated[
     str | None,
     typer.Option(metavar="X,Y,W,H", help="The target's box in the first frame, in pixels."),
@@ -50,11 +53,14 @@ def _numbers(option: str, form: str, text: str) -> list[float]:
 
 def check_output(path: Path, *sources: str | Path, overwrite: bool) -> None:
     """Refuse an output that cannot be written, or that would destroy something of the user's."""
-    inputs = [Path(source).expanduser() for source in sources]
+    inputs = [Path(source).expanduser() for source in sources if source]
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise InputError(f"{path} is the input; name another output")
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file")
+    is_inside = any(path.resolve().is_relative_to(source.resolve()) for source in inputs)
+    if is_inside and path.exists() and path.suffix.lower() not in OUTPUT_SUFFIXES:
+        raise InputError(f"{path} is part of the input; name another output")
     if not path.parent.is_dir():
         raise InputError(f"the folder {path.parent} does not exist")
     if path.exists() and path.stat().st_size and not overwrite:

@@ -10,6 +10,7 @@ from aerial_tracker.cli import options
 from aerial_tracker.cli.console import console, progress_bar
 from aerial_tracker.errors import InputError
 from aerial_tracker.evaluation.options import Options
+from aerial_tracker.media.files import naming
 
 if TYPE_CHECKING:
     from aerial_tracker.evaluation.speed.clips import Clip
@@ -72,7 +73,8 @@ def speed(
         summary = measurement.run(clips, frames, show, with_cases=cases)
     print("\n".join(speed_lines(summary)))
     if output:
-        output.write_text(f"{json.dumps(summary, indent=1)}\n")
+        with naming(output):
+            output.write_text(f"{json.dumps(summary, indent=1)}\n")
         console.print(f"wrote {output}")
 
 

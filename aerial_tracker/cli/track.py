@@ -4,8 +4,8 @@ import csv
 import itertools
 import time
 from collections import Counter
-from collections.abc import Generator, Iterable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -13,20 +13,18 @@ import typer
 
 from aerial_tracker.cli import options
 from aerial_tracker.cli.console import console, progress_bar
+from aerial_tracker.cli.interruption import Interruption
 from aerial_tracker.errors import InputError
 from aerial_tracker.media.display import has_display, open_window
+from aerial_tracker.media.files import naming
 from aerial_tracker.settings.files import load_settings
 from aerial_tracker.settings.tracker import TrackerSettings
-from aerial_tracker.tracking.inputs import bounds_of, checked_box, checked_point
 from aerial_tracker.values import Box, Frame, Image, Point, Result, State
 
 COLUMNS = ("frame", "stamp", "x", "y", "w", "h", "confidence", "state")
-INTERRUPTED = 130
-"""The exit status that shells expect after Ctrl-C."""
 
-Tracked = Iterable[tuple[Frame, Result]]
-Writing = Generator[tuple[Frame, Result], None, None]
-"""Passes each frame on once it is written. Closing it finishes the file."""
+Tracked = Iterator[tuple[Frame, Result]]
+Writer = Callable[[Frame, Result], None]
 
 
 def track(
@@ -36,6 +34,10 @@ def track(
     topic: options.TopicOption = None,
     output: Annotated[Path | None, typer.Option(help="Where to write the CSV of boxes.")] = None,
     video: Annotated[Path | None, typer.Option(help="Where to write the annotated video.")] = None,
+    video_width: Annotated[
+        int | None,
+        typer.Option(min=16, help="Shrink the video to this width, which is faster for 4K."),
+    ] = None,
     preset: options.PresetOption = None,
     settings: Annotated[Path | None, typer.Option(help="A YAML file of settings.")] = None,
     device: options.DeviceOption = "auto",
@@ -46,6 +48,7 @@ def track(
     With no --box or --point, a window opens to pick it in.
     With no --output or --video, both are written here, named after the input.
     """
+    from aerial_tracker.media.ahead import read_ahead
     from aerial_tracker.media.opening import open_source
 
     target = options.parse_target(box, point)
@@ -55,48 +58,58 @@ def track(
         else TrackerSettings.from_preset(preset or "default")
     )
     recording = open_source(source, topic)
-    output, video = _outputs(source, output, video, live=recording.live, overwrite=overwrite)
-    frames = iter(recording)
+    output, video = _outputs(source, output, video, live=recording.live)
+    for path in filter(None, (output, video)):
+        options.check_output(path, source, settings or "", chosen.weights, overwrite=overwrite)
+    with ExitStack() as stack:
+        frames = stack.enter_context(closing(read_ahead(recording)))
+        tracked = _start(frames, target, device, chosen)
+        interruption = stack.enter_context(Interruption())
+        writers = [stack.enter_context(_table(output))] if output else []
+        if video:
+            writers.append(stack.enter_context(_film(video, recording.rate, video_width)))
+        summary = _run(interruption.until(tracked), writers, recording.count)
+    console.print(f"stopped after {summary}" if interruption.status else summary)
+    console.print("wrote", " and ".join(str(path) for path in (output, video) if path))
+    raise typer.Exit(interruption.status)
+
+
+def _start(
+    frames: Iterator[Frame], target: Box | Point | None, device: str, settings: TrackerSettings
+) -> Tracked:
+    """Start on the first frame now, so that a refusal comes before any output is opened."""
+    from aerial_tracker.tracking.inputs import bounds_of, checked_box, checked_image, checked_point
+
     first = next(frames)
+    # Before the tracker is loaded, which takes seconds.
+    bounds = bounds_of(checked_image(first.image))
     target = target or _pick(first.image)
-    # Now, since loading the tracker takes seconds.
     check = checked_box if isinstance(target, Box) else checked_point
-    check(target, bounds_of(first.image))
+    check(target, bounds)
 
     from aerial_tracker import Tracker
 
-    tracker = Tracker(device, settings=chosen)
+    tracker = Tracker(device, settings=settings)
     start = tracker.init if isinstance(target, Box) else tracker.init_from_point
-    tracked: Tracked = itertools.chain(
+    return itertools.chain(
         [(first, start(first.image, target, stamp=first.stamp))],
         ((frame, tracker.update(frame.image, stamp=frame.stamp)) for frame in frames),
     )
-    with ExitStack() as files:
-        if output:
-            tracked = files.enter_context(closing(_write_rows(tracked, output)))
-        if video:
-            tracked = files.enter_context(closing(_write_video(tracked, video, recording.rate)))
-        finished = _run(tracked, recording.count)
-    console.print("wrote", " and ".join(str(path) for path in (output, video) if path))
-    if not finished:
-        raise typer.Exit(INTERRUPTED)
 
 
 def _outputs(
-    source: str, output: Path | None, video: Path | None, *, live: bool, overwrite: bool
+    source: str, output: Path | None, video: Path | None, *, live: bool
 ) -> tuple[Path | None, Path | None]:
-    """The CSV and the video to write, checked before any work is done."""
-    from aerial_tracker.media.recording import check_video_name
-
+    """The CSV and the video to write."""
     if not (output or video):
         # A stream's address may hold a password.
         name = "camera" if live else Path(source).resolve().stem
         output, video = Path(f"{name}_boxes.csv"), Path(f"{name}_tracked.mp4")
     if output and video and output.resolve() == video.resolve():
         raise InputError(f"--output and --video both name {video}")
-    for path in filter(None, (output, video)):
-        options.check_output(path, source, overwrite=overwrite)
     if video:
+        from aerial_tracker.media.recording import check_video_name
+
         check_video_name(video)
     return output, video
 
@@ -114,40 +127,49 @@ def _pick(image: Image) -> Box | Point:
     raise InputError("no target was picked")
 
 
-def _write_rows(tracked: Tracked, path: Path) -> Writing:
-    with path.open("w", newline="", buffering=1) as file:  # By line, for `tail -f`.
-        rows = csv.writer(file, lineterminator="\n")
-        rows.writerow(COLUMNS)
-        for index, (frame, result) in enumerate(tracked):
-            box = (f"{value:.2f}" for value in result.box)
-            confidence = f"{result.confidence:.3f}"
-            rows.writerow([index, f"{frame.stamp:.6f}", *box, confidence, result.state.value])
-            yield frame, result
+@contextmanager
+def _table(path: Path) -> Iterator[Writer]:
+    # By line, for `tail -f`.
+    file = path.open("w", newline="", buffering=1)
+    rows, numbers = csv.writer(file, lineterminator="\n"), itertools.count()
+
+    def write(frame: Frame, result: Result) -> None:
+        box = (f"{value:.2f}" for value in result.box)
+        state = f"{result.confidence:.3f}", result.state.value
+        with naming(path):
+            rows.writerow([next(numbers), f"{frame.stamp:.6f}", *box, *state])
+
+    try:
+        with naming(path):
+            rows.writerow(COLUMNS)
+        yield write
+    finally:
+        with naming(path):
+            file.close()
 
 
-def _write_video(tracked: Tracked, path: Path, rate: float) -> Writing:
+@contextmanager
+def _film(path: Path, rate: float, width: int | None) -> Iterator[Writer]:
     from aerial_tracker.media.drawing import annotate
     from aerial_tracker.media.recording import VideoRecorder
 
     with closing(VideoRecorder(path, rate)) as recorder:
-        for frame, result in tracked:
-            recorder.write(Frame(annotate(frame.image, result), frame.stamp))
-            yield frame, result
+        yield lambda frame, result: recorder.write(
+            Frame(annotate(frame.image, result, width), frame.stamp)
+        )
 
 
-def _run(tracked: Tracked, count: int | None) -> bool:
-    """Pull frames through and sum up. Say whether they ran out, or Ctrl-C stopped them."""
+def _run(tracked: Tracked, writers: list[Writer], count: int | None) -> str:
+    """Write each frame's result, and sum them up."""
     started = time.perf_counter()
     states: Counter[State] = Counter()
-    finished = False
-    with suppress(KeyboardInterrupt), progress_bar() as bar:
+    with progress_bar() as bar:
         task = bar.add_task("tracking", total=count)
-        for _, result in tracked:
+        for frame, result in tracked:
+            for write in writers:
+                write(frame, result)
             states[result.state] += 1
             bar.advance(task)
-        finished = True
     rate = states.total() / (time.perf_counter() - started)
     shares = ", ".join(f"{states[state]} {state.value}" for state in State)
-    summary = f"{states.total()} frames at {rate:.0f} a second: {shares}"
-    console.print(summary if finished else f"stopped after {summary}")
-    return finished
+    return f"{states.total()} frames at {rate:.0f} a second: {shares}"

@@ -17,16 +17,19 @@ FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 def displayable(image: Image, max_width: int | None = None) -> Image:
     """A copy as 8-bit BGR, shrunk to at most `max_width`. 16-bit values are stretched."""
-    height, width = image.shape[:2]
+    given, (height, width) = image, image.shape[:2]
     if max_width and width > max_width:
         size = max_width, max(round(height * max_width / width), 1)
         # Averaging is fast only by whole factors, so go through twice the size.
-        image = cv2.resize(image, (2 * size[0], 2 * size[1]))
+        if (width, height) != (twice := (2 * size[0], 2 * size[1])):
+            image = cv2.resize(image, twice)
         image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
     if image.dtype != np.uint8:
         low, high = np.percentile(image[::4, ::4], (0.5, 99.5))
         image = np.clip((image - low) * (255 / max(high - low, 1)), 0, 255).astype(np.uint8)
-    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image.copy()
+    if image.ndim == 2:
+        return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
+    return image.copy() if image is given else image
 
 
 def annotate(image: Image, result: Result | None, max_width: int | None = None) -> Image:

@@ -180,4 +180,4 @@ def test_help_loads_nothing_heavy():
     process = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in process.stderr.splitlines()}
     assert "typer" in imported
-    assert not imported & {"torch", "cv2", "av", "rosbags", "matplotlib"}
+    assert not imported & {"torch", "numpy", "cv2", "av", "rosbags", "matplotlib"}

@@ -3,8 +3,11 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 COMMAND = [sys.executable, "-m", "aerial_tracker.cli"]
+STAND_IN = [sys.executable, str(Path(__file__).with_name("stand_in.py"))]
+"""The command with a tracker that loads at once, for tests of all that is around it."""
 
 
 def environment(display=""):
@@ -12,9 +15,13 @@ def environment(display=""):
     return os.environ | {"DISPLAY": display, "NO_COLOR": "1", "OMP_NUM_THREADS": "1"}
 
 
-def run_command(folder, *arguments):
-    """The finished process, run in `folder` with no display."""
-    command = [*COMMAND, *map(str, arguments)]
+def run_command(folder, *arguments, program=COMMAND, room=None):
+    """The finished process, run in `folder` with no display, and with `room` bytes for a file."""
+    # Python would cache modules that are cut short.
+    limit = (
+        [] if room is None else ["env", "PYTHONDONTWRITEBYTECODE=1", "prlimit", f"--fsize={room}"]
+    )
+    command = [*limit, *program, *map(str, arguments)]
     return subprocess.run(
         command, cwd=folder, env=environment(), capture_output=True, text=True, check=False
     )

@@ -1,6 +1,7 @@
 """Write frames and their boxes as a bag that `ros2 bag play` can feed to the tracker node."""
 
 import re
+import sqlite3
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -65,9 +66,13 @@ def write_bag(
     with tempfile.TemporaryDirectory(prefix=f".{path.name}-", dir=path.parent) as scratch:
         draft = Path(scratch, path.name)
         # SQLite, because Humble plays MCAP only with an extra package.
-        with Writer(draft, version=METADATA_VERSION, storage_plugin=StoragePlugin.SQLITE3) as bag:
-            bag.set_custom_data("written_by", NODE_NAME)
-            count = _write_all(bag, frames, truth or {}, selection, jpeg_quality)
+        writer = Writer(draft, version=METADATA_VERSION, storage_plugin=StoragePlugin.SQLITE3)
+        try:
+            with writer as bag:
+                bag.set_custom_data("written_by", NODE_NAME)
+                count = _write_all(bag, frames, truth or {}, selection, jpeg_quality)
+        except sqlite3.Error as error:
+            raise InputError(f"cannot write {path}: {error}") from error
         draft.rename(path)
     return count
 
