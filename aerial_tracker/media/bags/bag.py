@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from aerial_tracker.errors import InputError
 from aerial_tracker.media.bags.layout import storage_files
 from aerial_tracker.media.bags.messages import Record, header_time
@@ -22,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 SAMPLED_MESSAGES = 12
 """How many are looked at to learn the camera's clock and rate."""
+UNIT_START, UNIT_HEADER_BYTES = b"\0\0\1", 1024
+"""What begins each unit of an H.264 or H.265 packet, and ample room for its header."""
 
 
 class Bag:
@@ -142,6 +146,9 @@ class _Pictures:
         is_packet = hasattr(message, "encoding")
         if codec := video_codec(message.encoding if is_packet else message.format):
             self._video = self._video or PacketDecoder(codec)
+            if self._skim:
+                ready = self._video.decode_unconverted(_headers(message.data), stamp)
+                return [(np.empty(0), own) for _, own in ready]
             return self._video.decode(message.data, stamp)
         if is_packet:
             raise InputError(f"{message.encoding!r} is neither H.264 nor H.265")
@@ -149,6 +156,11 @@ class _Pictures:
 
     def flush(self) -> list[tuple[Image, float]]:
         return self._video.flush() if self._video else []
+
+
+def _headers(data: Any) -> bytes:
+    """A packet without most of its pixels. Headers alone decide which pictures come out."""
+    return UNIT_START.join(unit[:UNIT_HEADER_BYTES] for unit in bytes(data).split(UNIT_START))
 
 
 def _box(message: Any, topic: str) -> Box | None:
