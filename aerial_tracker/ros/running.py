@@ -83,3 +83,12 @@ def allow_large_messages() -> None:
     """Before ROS starts, give Fast DDS room for images, unless the user has a profile."""
     if not any(name in os.environ for name in PROFILE_VARIABLES):
         os.environ.update(dict.fromkeys(PROFILE_VARIABLES, str(LARGE_IMAGES_PROFILE)))
+
+
+def never_wait_for_the_network() -> None:
+    """Before ROS starts, have Fast DDS drop what a full link cannot take.
+
+    It would otherwise block in `publish` for seconds, and hold the GIL. Humble's lacks the option.
+    """
+    if os.environ.get("ROS_DISTRO") != "humble":
+        os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "DEFAULT?non_blocking=true")

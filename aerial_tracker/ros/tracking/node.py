@@ -15,7 +15,7 @@ from aerial_tracker.ros.lifecycle import ManagedNode
 from aerial_tracker.ros.messages import QUEUED, box_of, seconds_of
 from aerial_tracker.ros.names import TRACKER
 from aerial_tracker.ros.parameters import Parameters
-from aerial_tracker.ros.running import ros_program
+from aerial_tracker.ros.running import never_wait_for_the_network, ros_program
 from aerial_tracker.ros.tracking.allocator import reuse_frame_memory
 from aerial_tracker.ros.tracking.outputs import Outputs
 from aerial_tracker.ros.tracking.pipeline import Pipeline
@@ -105,6 +105,7 @@ class TrackerNode(ManagedNode):
 def run() -> None:
     """Run the node until a signal ends it."""
     reuse_frame_memory()
+    never_wait_for_the_network()
     with ros_program(TRACKER) as spinner, spinner.holding(node := TrackerNode()):
         node.autostart()
         spinner.spin()
