@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import metadata
 from pathlib import Path
 
 import rclpy
@@ -20,6 +21,7 @@ from aerial_tracker.ros.signals import on_ending_signals
 
 LARGE_IMAGES_PROFILE = Path(__file__).with_name("large_images.xml")
 PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+KILTED_RCLPY = 9
 SIGNAL_CHECK_SECONDS = 0.25
 
 
@@ -82,7 +84,10 @@ def steady_timer(node: Node, seconds: float, callback: Callable[[], None]) -> Ti
 def allow_large_messages() -> None:
     """Before ROS starts, give Fast DDS room for images, unless the user has a profile."""
     if not any(name in os.environ for name in PROFILE_VARIABLES):
-        os.environ.update(dict.fromkeys(PROFILE_VARIABLES, str(LARGE_IMAGES_PROFILE)))
+        # Kilted renamed the variable, and warns of the old name.
+        old, new = PROFILE_VARIABLES
+        is_renamed = int(metadata.version("rclpy").partition(".")[0]) >= KILTED_RCLPY
+        os.environ[new if is_renamed else old] = str(LARGE_IMAGES_PROFILE)
 
 
 def never_wait_for_the_network() -> None:
