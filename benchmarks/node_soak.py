@@ -94,8 +94,10 @@ def flood(bench: Bench, clip: Clip, rate: float, seconds: float) -> list[float]:
     (thread := threading.Thread(target=camera)).start()
     bench.spinner.spin(until=lambda: not thread.is_alive())
     thread.join()
-    print(f"\nflood: {len(sent) / seconds:.0f} frames a second in, ", end="")
-    print(f"{len(latencies) / seconds:.0f} out; {bench.megabytes:.0f} MB")
+    print(
+        f"\nflood: {len(sent) / seconds:.0f} frames a second in and {len(latencies) / seconds:.0f} "
+        f"out, or {len(sent) / len(latencies):.1f} to one; {bench.megabytes:.0f} MB"
+    )
     return latencies
 
 
