@@ -5,7 +5,7 @@ import os
 import secrets
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import IO
 
@@ -33,9 +33,10 @@ def node_process(
     parameters: Mapping[str, object] | None = None,
     remappings: Mapping[str, str] | None = None,
     log: IO[str] | None = None,
+    arguments: Sequence[str] = (),
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """Run one of our nodes, such as "tracker_node", for the length of a block."""
-    command = [sys.executable, "-m", f"aerial_tracker.ros.{executable}", "--ros-args"]
+    command = [sys.executable, "-m", f"aerial_tracker.ros.{executable}", *arguments, "--ros-args"]
     for name, value in (parameters or {}).items():
         command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
     for name, target in (remappings or {}).items():

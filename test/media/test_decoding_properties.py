@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import cv2
 import numpy as np
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aerial_tracker import InputError
@@ -14,10 +14,8 @@ from aerial_tracker.media.encodings import decode_compressed, decode_raw
 from aerial_tracker.media.packets import PacketDecoder
 from support import image_messages as cameras
 from support.bag_making import grey_level, packets
+from support.properties import SEEDED
 
-seeded = settings(
-    derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
-)
 encodings = st.sampled_from(cameras.ENCODINGS)
 even_sides = st.integers(2, 12).map(lambda half: 2 * half)
 fields = st.integers(0, 12) | st.integers(0, 2**32 - 1)
@@ -37,7 +35,7 @@ def assert_is_picture(image):
     assert image.size
 
 
-@seeded
+@SEEDED
 @given(encodings, even_sides, even_sides, st.integers(0, 9), st.booleans(), st.integers(0, 99))
 def test_padding_and_byte_order_change_no_pixel(encoding, height, width, padding, big_endian, seed):
     kind = cameras.sample_type(encoding)
@@ -50,7 +48,7 @@ def test_padding_and_byte_order_change_no_pixel(encoding, height, width, padding
         np.testing.assert_array_equal(plain, picture)
 
 
-@settings(seeded, max_examples=300)
+@settings(SEEDED, max_examples=300)
 @given(encodings | st.text(max_size=5), fields, fields, st.just(0) | fields, st.integers(0, 1500))
 def test_any_fields_give_a_picture_of_that_size_or_a_refusal(encoding, height, width, step, size):
     message = SimpleNamespace(
@@ -61,7 +59,7 @@ def test_any_fields_give_a_picture_of_that_size_or_a_refusal(encoding, height, w
         assert image.shape[:2] == (height, width)
 
 
-@settings(seeded, max_examples=200)
+@settings(SEEDED, max_examples=200)
 @given(
     st.sampled_from([".jpg", ".png"]),
     st.sampled_from(["bgr8", "mono8"]),
@@ -81,7 +79,7 @@ def stream(codec):
     return packets({"h264": "libx264", "hevc": "libx265"}[codec], 12)
 
 
-@settings(seeded, max_examples=60)
+@settings(SEEDED, max_examples=60)
 @given(st.sampled_from(["h264", "hevc"]), st.integers(0, 7), damages, st.integers(0, 99))
 def test_video_is_whole_again_from_the_key_frame_after_any_damage(codec, victim, changes, cut):
     decoder, pictures = PacketDecoder(codec), {}

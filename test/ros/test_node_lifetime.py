@@ -11,6 +11,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from rcl_interfaces.srv import GetParameters
 
 from aerial_tracker import Tracker
+from aerial_tracker.ros.names import OVERRULE
 from aerial_tracker.ros.tracking.outputs import Outputs
 from aerial_tracker.ros.tracking.pipeline import Pipeline
 from aerial_tracker.settings.nodes import NodeSettings
@@ -91,6 +92,23 @@ def test_each_fault_at_configure_is_one_line_and_can_be_mended(graph, tmp_path, 
     assert graph.transition(TRACKER, "active_shutdown")
     graph.wait_for(lambda: not graph.node.count_publishers(f"{TRACKER}/detections"))
     assert "Traceback" not in graph.log
+
+
+@pytest.mark.parametrize("nodes", [("/**", "aerial_tracker"), ("/aerial_tracker", "/**")])
+def test_a_launch_argument_beats_every_section_of_the_parameter_file(graph, tmp_path, nodes):
+    values = "{autostart: false, device: cuda, field_of_view: 50.0, preview_width: 320}"
+    file = tmp_path / "parameters.yaml"
+    file.write_text("".join(f"{node}: {{ros__parameters: {values}}}\n" for node in nodes))
+    given = [OVERRULE, "device=cpu", OVERRULE, "field_of_view=70", OVERRULE, "use_sim_time=true"]
+    graph.start("tracker_node", arguments=[*given, "--ros-args", "--params-file", str(file), "--"])
+    request = GetParameters.Request(
+        names=["device", "field_of_view", "use_sim_time", "preview_width"]
+    )
+    device, angle, clock, width = graph.call(
+        GetParameters, f"{TRACKER}/get_parameters", request
+    ).values
+    assert (device.string_value, angle.double_value, clock.bool_value) == ("cpu", 70, True)
+    assert width.integer_value == 320
 
 
 @pytest.mark.parametrize(

@@ -43,9 +43,9 @@ class Graph(ExitStack):
         """All that the nodes have printed."""
         return self._log.read_text() if self._log.exists() else ""
 
-    def start(self, executable, parameters=None, remappings=None):
+    def start(self, executable, parameters=None, remappings=None, arguments=()):
         log = self.enter_context(self._log.open("a"))
-        return self.enter_context(node_process(executable, parameters, remappings, log))
+        return self.enter_context(node_process(executable, parameters, remappings, log, arguments))
 
     def collect(self, kind, topic, qos=QUEUED):
         """A list that fills with a topic's messages while the test waits."""
