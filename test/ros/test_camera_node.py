@@ -1,5 +1,3 @@
-import time
-
 import cv2
 import numpy as np
 import pytest
@@ -50,23 +48,22 @@ def test_an_rtsp_camera_that_starts_late_and_restarts(graph, tmp_path):
         node = graph.start("camera_node", parameters)
         images, infos = graph.collect(Image, "/image"), graph.collect(CameraInfo, "/camera_info")
 
-        def errors():
-            taken = [camera.exposure(number_of(picture_of(image))) for image in images]
-            return np.subtract([seconds_of(image.header.stamp) for image in images], taken)
+        def is_on_time():
+            """A busy machine can only make a stamp late, so one on time shows the allowance."""
+            if not images:
+                return False
+            image = images.pop(0)
+            stamps.append(image.header.stamp)
+            error = seconds_of(stamps[-1]) - camera.exposure(number := number_of(picture_of(image)))
+            assert error > -0.02
+            return number > before and error < DELAY / 2
 
+        stamps = []
         for outages in (1, 2):
             graph.wait_for(lambda count=outages: graph.log.count("Connection refused") >= count)
-            images.clear()
-            restart = time.time()
+            before = camera.sent
             camera.switch_on()
-            graph.wait_for(
-                lambda since=restart: (
-                    any(errors() < DELAY / 2)
-                    and seconds_of(images[-1].header.stamp) > since
-                    and images[-1].header in [info.header for info in infos]
-                )
-            )
-            assert errors().min() > -0.02
+            graph.wait_for(lambda: is_on_time() and any(i.header.stamp in stamps for i in infos))
             camera.switch_off()
         node.terminate()
         assert node.wait(60) == 0

@@ -10,6 +10,7 @@ import av
 from av.video.reformatter import VideoReformatter
 
 from aerial_tracker.errors import InputError
+from aerial_tracker.media.limits import MOST_PIXELS
 from aerial_tracker.media.live.clock import CameraClock
 from aerial_tracker.media.stamps import plausible_rate
 from aerial_tracker.values import Frame
@@ -38,6 +39,7 @@ class Feed:
     def __init__(self, stream: Any) -> None:
         self.rate = plausible_rate(float(stream.average_rate or stream.guessed_rate or 0))
         self._decoder, self._tick = stream.codec_context, float(stream.time_base)
+        self._decoder.options = {"max_pixels": str(MOST_PIXELS)}
         self._converter = VideoReformatter()
         self._clock = CameraClock()
         self._lock = threading.Lock()
