@@ -125,11 +125,12 @@ class RtspCamera(ExitStack):
             stream.height, stream.width = self._scenery.shape[:2]
             output.start_encoding()
             first = number = int((time.time() - self._start) * RATE)
-            while not off.is_set():
+            while True:
                 picture = av.VideoFrame.from_ndarray(self._picture(number), format="bgr24")
                 picture.pts, picture.time_base = number - first, Fraction(1, RATE)
                 packets = stream.encode(picture)
-                off.wait(self.exposure(number) + DELAY - time.time())
+                if off.wait(self.exposure(number) + DELAY - time.time()):
+                    return
                 output.mux(packets)
                 self.sent, number = number, number + 1
 
