@@ -11,7 +11,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from aerial_tracker.media.display import has_display
-from aerial_tracker.ros.names import POSE, SETPOINT
+from aerial_tracker.ros.names import OVERRULE, POSE, SETPOINT
 
 PACKAGE = "aerial_tracker"
 
@@ -61,8 +61,10 @@ def _nodes(context: LaunchContext) -> list[Action]:
         "remappings": [("image", given["image"]), ("camera_info", camera_info)],
     }
 
-    tracker = clock | _chosen(context, "device", "field_of_view")
-    nodes = [Node(executable="tracker_node", parameters=[params_file, tracker], **common)]
+    chosen = _overruling(context, "device", "field_of_view")
+    nodes = [
+        Node(executable="tracker_node", parameters=[params_file, clock], arguments=chosen, **common)
+    ]
     camera = _chosen(context, "latency", "calibration")
     if given["source"]:
         source = {"source": ParameterValue(LaunchConfiguration("source"), value_type=str)}
@@ -85,6 +87,7 @@ def _control_nodes(context: LaunchContext) -> list[Action]:
             executable=f"{name}_node",
             output="screen",
             parameters=[*files, {"use_sim_time": _is_on(context, "use_sim_time")}],
+            arguments=_overruling(context),
             # The bridge's own pose must not be mixed into another source's topic.
             remappings=[] if name == "mavlink" else vehicle,
         )
@@ -96,6 +99,14 @@ def _chosen(context: LaunchContext, *names: str) -> dict[str, LaunchConfiguratio
     """Those of these arguments that were given, as parameters. The nodes check the values."""
     given = context.launch_configurations
     return {name: LaunchConfiguration(name) for name in names if given[name]}
+
+
+def _overruling(context: LaunchContext, *names: str) -> list[str]:
+    """The same, and `use_sim_time` if it is on, as options that no parameter file can beat."""
+    values = {name: context.launch_configurations[name] for name in _chosen(context, *names)}
+    if _is_on(context, "use_sim_time"):
+        values["use_sim_time"] = "true"
+    return [word for name, value in values.items() for word in (OVERRULE, f"{name}={value}")]
 
 
 def _is_on(context: LaunchContext, name: str) -> bool:
