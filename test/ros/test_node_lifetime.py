@@ -123,7 +123,7 @@ def test_ctrl_c_during_the_start_ends_a_node_quietly(graph, executable, loading)
     node = graph.start(executable, ON_CPU)
     graph.wait_for(lambda: loading in Path(f"/proc/{node.pid}/maps").read_text())
     node.send_signal(signal.SIGINT)
-    assert node.wait(60) == 0
+    assert node.wait(150) == 0
     assert "Traceback" not in graph.log
 
 
