@@ -23,7 +23,7 @@ TYPES = frozenset(
         "foxglove_msgs/msg/CompressedVideo",
     }
 )
-MATCH_SECONDS = 0.25
+MATCH_SECONDS = 0.2
 PACKET_DEPTH = 60
 """Compressed messages may be video, where one that is missed spoils all until a key frame."""
 
