@@ -58,6 +58,7 @@ setup(
             "hypothesis",
             "mavsdk>=4",
             "mypy",
+            "psutil",
             "pytest-timeout",
             "pytest>=8.4",
             "ruff",

@@ -108,7 +108,7 @@ def main() -> None:
     parser.add_argument("--selections", type=int, default=1000, help="spread among them")
     parser.add_argument("--flood", type=float, default=15, help="seconds of too fast a camera")
     asked = parser.parse_args()
-    if not (asked.frames >= max(asked.selections, PARTS) and asked.selections > 0 < asked.flood):
+    if asked.frames < PARTS or not 1 <= asked.selections <= asked.frames or asked.flood <= 0:
         parser.error(f"give {PARTS} frames or more, from 1 to as many selections, and some flood")
     clip = Clip(SIZE, CLIP_FRAMES)
     with tracker_bench(tracker_parameters(asked)) as bench:
