@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,21 +17,30 @@ from aerial_tracker.cli.interruption import Interruption
 from aerial_tracker.errors import InputError
 from aerial_tracker.media.display import has_display, open_window
 from aerial_tracker.media.files import naming
+from aerial_tracker.settings.camera import CameraSettings
 from aerial_tracker.settings.files import load_settings
 from aerial_tracker.settings.tracker import TrackerSettings
-from aerial_tracker.values import Box, Frame, Image, Point, Result, State
+from aerial_tracker.values import Box, Frame, Point, Result, State
+
+if TYPE_CHECKING:
+    from aerial_tracker import Tracker
 
 COLUMNS = ("frame", "stamp", "x", "y", "w", "h", "confidence", "state")
+LATENCY = CameraSettings.rules()["latency"]
 
 Tracked = Iterator[tuple[Frame, Result]]
 Writer = Callable[[Frame, Result], None]
 
 
 def track(
-    source: Annotated[str, typer.Argument(metavar="INPUT", help="A video, image folder or bag.")],
+    source: Annotated[
+        str,
+        typer.Argument(metavar="INPUT", help="A video, image folder, bag, device or RTSP URL."),
+    ],
     box: options.BoxOption = None,
     point: options.PointOption = None,
     topic: options.TopicOption = None,
+    latency: Annotated[float, typer.Option(help=LATENCY.meaning)] = 0.0,
     output: Annotated[Path | None, typer.Option(help="Where to write the CSV of boxes.")] = None,
     video: Annotated[Path | None, typer.Option(help="Where to write the annotated video.")] = None,
     video_width: Annotated[
@@ -43,7 +52,7 @@ def track(
     device: options.DeviceOption = "auto",
     overwrite: options.OverwriteOption = False,
 ) -> None:
-    """Follow one target through a recording.
+    """Follow one target through a recording, or a live camera until Ctrl-C.
 
     With no --box or --point, a window opens to pick it in.
     With no --output or --video, both are written here, named after the input.
@@ -57,13 +66,15 @@ def track(
         if settings
         else TrackerSettings.from_preset(preset or "default")
     )
-    recording = open_source(source, topic)
+    recording = open_source(source, topic, float(LATENCY.checked("--latency", latency)))
+    if latency and not recording.live:
+        raise InputError("--latency is for a live camera; a recording keeps its own stamps")
     output, video = _outputs(source, output, video, live=recording.live)
     for path in filter(None, (output, video)):
         options.check_output(path, source, settings or "", chosen.weights, overwrite=overwrite)
     with ExitStack() as stack:
         frames = stack.enter_context(closing(read_ahead(recording)))
-        tracked = _start(frames, target, device, chosen)
+        tracked = _start(frames, target, device, chosen, live=recording.live)
         interruption = stack.enter_context(Interruption())
         writers = [stack.enter_context(_table(output))] if output else []
         if video:
@@ -75,26 +86,37 @@ def track(
 
 
 def _start(
-    frames: Iterator[Frame], target: Box | Point | None, device: str, settings: TrackerSettings
+    frames: Iterator[Frame],
+    target: Box | Point | None,
+    device: str,
+    settings: TrackerSettings,
+    *,
+    live: bool,
 ) -> Tracked:
     """Start on the first frame now, so that a refusal comes before any output is opened."""
     from aerial_tracker.tracking.inputs import bounds_of, checked_box, checked_image, checked_point
 
+    # Loading takes seconds: a live target would move on, but a recording's can be checked first.
+    tracker = _load(device, settings) if live else None
     first = next(frames)
-    # Before the tracker is loaded, which takes seconds.
-    bounds = bounds_of(checked_image(first.image))
-    target = target or _pick(first.image)
+    checked_image(first.image)
+    if target is None:
+        first, target = _pick(first, frames if live else None)
     check = checked_box if isinstance(target, Box) else checked_point
-    check(target, bounds)
+    check(target, bounds_of(first.image))
 
-    from aerial_tracker import Tracker
-
-    tracker = Tracker(device, settings=settings)
+    tracker = tracker or _load(device, settings)
     start = tracker.init if isinstance(target, Box) else tracker.init_from_point
     return itertools.chain(
         [(first, start(first.image, target, stamp=first.stamp))],
         ((frame, tracker.update(frame.image, stamp=frame.stamp)) for frame in frames),
     )
+
+
+def _load(device: str, settings: TrackerSettings) -> "Tracker":
+    from aerial_tracker import Tracker
+
+    return Tracker(device, settings=settings)
 
 
 def _outputs(
@@ -114,16 +136,20 @@ def _outputs(
     return output, video
 
 
-def _pick(image: Image) -> Box | Point:
-    """Let the user click the target, or drag a box around it."""
+def _pick(frame: Frame, camera: Iterator[Frame] | None) -> tuple[Frame, Box | Point]:
+    """The user's click or dragged box, and the frame that it was on. A camera's frames play on."""
     if not has_display():
         raise InputError("there is no display to pick the target on: give --box or --point")
     with closing(open_window("Click the target, or drag a box around it")) as window:
-        window.show(image)
+        window.show(frame.image)
         while window.is_open:
             if choice := window.poll():
-                return choice
-            time.sleep(0.01)
+                return frame, choice
+            if camera:
+                frame = next(camera)
+                window.show(frame.image)
+            else:
+                time.sleep(0.01)
     raise InputError("no target was picked")
 
 

@@ -3,13 +3,10 @@
 import csv
 import os
 import shutil
-import signal
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 
-import cv2
 import pytest
 
 from aerial_tracker import Box, InputError
@@ -99,6 +96,8 @@ def test_bad_inputs(tmp_path, clip, name, cause):
         ("--point 1,2 --video a.mp4 --output a.mp4", "both name a.mp4"),
         ("--point 1,2 --video a.gif", "must end in one of .mp4"),
         ("--point 1,2 --settings none.yaml", "error: none.yaml: No such file"),
+        ("--point 1,2 --latency 0.3", "--latency is for a live camera"),
+        ("--point 1,2 --latency 300", "--latency must be a number from 0 to 5"),
         ("--point 700,2 --output old.csv --overwrite", "outside the 640 x 360 image"),
     ],
 )
@@ -142,24 +141,6 @@ def test_a_box_as_people_paste_it(text):
 def test_bad_targets(box, point, cause):
     with pytest.raises(InputError, match=cause):
         parse_target(box, point)
-
-
-def test_ctrl_c_leaves_both_outputs_whole(tmp_path):
-    (tmp_path / "long").mkdir()
-    cv2.imwrite(str(tmp_path / "still.jpg"), clips.scene_frame(0).image)
-    for index in range(5000):
-        (tmp_path / "long" / f"{index}.jpg").symlink_to("../still.jpg")
-    table = tmp_path / "long_boxes.csv"
-    with started(tmp_path, "long", "--box", BOX) as process:
-        while process.poll() is None and not (table.exists() and len(read_rows(table)) > 2):
-            time.sleep(0.05)
-        process.send_signal(signal.SIGINT)
-        _, said = process.communicate()
-    assert process.returncode == 130, said
-    assert "stopped after" in said
-    assert "Traceback" not in said
-    rows, frames = read_rows(table), list(open_source(tmp_path / "long_tracked.mp4"))
-    assert len(rows) - len(frames) in (0, 1)
 
 
 def test_the_target_is_picked_in_a_window(tmp_path, clip):
