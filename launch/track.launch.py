@@ -12,6 +12,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from aerial_tracker.media.display import has_display
 from aerial_tracker.ros.names import OVERRULE, POSE, SETPOINT
+from aerial_tracker.settings.control import SteeringSettings
 
 PACKAGE = "aerial_tracker"
 
@@ -80,19 +81,31 @@ def _control_nodes(context: LaunchContext) -> list[Action]:
     if "follow" in wanted:
         wanted.add("locator")
     files = [_file(context, "control_file")] if given["control_file"] else []
+    clock = {"use_sim_time": _is_on(context, "use_sim_time")}
+    # Bearings are older by the camera's latency. This goes first, so that the file can beat it.
+    timeout = {"timeout": SteeringSettings().timeout + _latency(context)}
+    defaults = {"gimbal": [timeout], "follow": [timeout]}
     vehicle = [(POSE, given["pose"]), (SETPOINT, given["cmd_vel"])]
     return [
         Node(
             package=PACKAGE,
             executable=f"{name}_node",
             output="screen",
-            parameters=[*files, {"use_sim_time": _is_on(context, "use_sim_time")}],
+            parameters=[*defaults.get(name, []), *files, clock],
             arguments=_overruling(context),
             # The bridge's own pose must not be mixed into another source's topic.
             remappings=[] if name == "mavlink" else vehicle,
         )
         for name in sorted(wanted)
     ]
+
+
+def _latency(context: LaunchContext) -> float:
+    text = context.launch_configurations["latency"]
+    try:
+        return float(text or 0)
+    except ValueError:
+        raise ValueError(f"latency must be a number of seconds, not {text!r}") from None
 
 
 def _chosen(context: LaunchContext, *names: str) -> dict[str, LaunchConfiguration]:

@@ -30,7 +30,7 @@ class SightSettings(ControlSettings):
     """What the nodes that use bearings take."""
 
     image_delay: float = setting(
-        0.0, "Seconds from a picture's exposure to its stamp; RTSP adds a few tenths.", (0, 1)
+        0.0, "Seconds from a picture's exposure to its stamp; 0 if `latency` is set.", (0, 1)
     )
 
 
