@@ -4,13 +4,14 @@ import csv
 import signal
 import subprocess
 import time
+from functools import cache
 
 import cv2
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from aerial_tracker import Box, InputError
+from aerial_tracker import Box, InputError, Tracker
 from aerial_tracker.cli import app
 from aerial_tracker.cli.interruption import ENDING_SIGNALS, Interruption
 from aerial_tracker.cli.options import check_output
@@ -94,6 +95,7 @@ def test_a_signal_leaves_a_row_for_each_frame_of_the_video(tmp_path, noise, numb
             time.sleep(0.001)
         said = process.stderr.read()
     assert (process.returncode, "Traceback" in said) == (128 + number, False), said
+    assert "stopped after" in said
     assert len(boxes_in(table)) == frames_in(tmp_path / "a.mp4")
 
 
@@ -122,14 +124,19 @@ def test_a_file_of_the_input_is_never_an_output(tmp_path):
         check_output(file, bag, overwrite=True)
 
 
+shared_tracker = cache(Tracker)
+
+
 def track(folder, images, box, *options):
-    """Run the real tracker in this process, where torch is loaded only once."""
+    """Run the command in this process, where the real tracker is loaded only once."""
     (folder / "in").mkdir()
     for index, image in enumerate(images):
         cv2.imwrite(str(folder / "in" / f"{index}.png"), image)
     outputs = "--output", folder / "a.csv", "--video", folder / "a.mp4"
     arguments = "track", folder / "in", "--box", ",".join(map(str, box)), *outputs, *options
-    return CliRunner().invoke(app, list(map(str, arguments)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("aerial_tracker.Tracker", shared_tracker)
+        return CliRunner().invoke(app, list(map(str, arguments)))
 
 
 def thermal(index, image):

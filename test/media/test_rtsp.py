@@ -3,10 +3,12 @@
 import csv
 import signal
 import subprocess
+import time
 
 import pytest
 
 from aerial_tracker import InputError
+from aerial_tracker.media.live import receiver
 from aerial_tracker.media.opening import open_source
 from support.clips import scene_frame, true_box
 from support.command import COMMAND, environment
@@ -48,9 +50,11 @@ def test_a_slow_reader_gets_the_newest_frame_stamped_at_its_exposure(camera):
     assert_stamps_are_exposures(camera, source)
 
 
-def test_a_stall_and_a_restart_are_reported_and_outlived(camera, capfd):
+def test_a_stall_and_a_restart_are_reported_and_outlived(camera, capfd, monkeypatch):
+    monkeypatch.setattr(receiver, "TIMEOUT", 2.0)
+    monkeypatch.setattr(receiver, "RETRY_SECONDS", 0.2)
     source, said = open_source(camera.url, latency=DELAY), []
-    next(iter(source))
+    wait_for(lambda: source.poll(1, print))
 
     def read_until(message):
         said.clear()
@@ -90,11 +94,13 @@ def test_the_command_tracks_across_a_restart_until_ctrl_c(tmp_path):
 
     with RtspCamera(tmp_path, scenery=scene_frame(0).image) as camera, log.open("w") as file:
         camera.switch_on()
-        command = [*COMMAND, "track", camera.url, "--box", ",".join(map(str, true_box(0)))]
+        box = ",".join(map(str, true_box(0)))
+        command = [*COMMAND, "track", camera.url, "--box", box, "--latency", "5"]
         process = subprocess.Popen(command, cwd=tmp_path, env=environment(), stderr=file)
         camera.callback(process.wait)
         camera.callback(process.kill)
         wait_for(lambda: len(rows()) > 3)
+        assert float(rows()[-1]["stamp"]) < time.time() - 5
         camera.switch_off()
         wait_for(lambda: "trying again" in log.read_text())
         before = len(rows())

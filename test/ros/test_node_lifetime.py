@@ -1,6 +1,7 @@
 """The tracker node from start to end: transitions, signals, and a device that fails."""
 
 import itertools
+import math
 import os
 import signal
 from pathlib import Path
@@ -38,7 +39,7 @@ def test_transitions_valid_or_not_leak_nothing(graph):
     node = graph.start("tracker_node", ON_CPU | {"autostart": False})
     process, usages = psutil.Process(node.pid), []
     rig = None
-    rounds = -(-100 // CONFIGURES)
+    rounds = math.ceil(100 / CONFIGURES)
     for _ in range(CONFIGURES):
         for _ in range(rounds):
             assert_refuses_the_others(graph, "unconfigured")

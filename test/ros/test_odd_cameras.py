@@ -131,9 +131,8 @@ def test_bad_frames_are_counted_and_named_once_and_the_target_kept(rig):
         assert rig.graph.log.count(cause) == 1
     assert rig.follow(0, frames=1) == target_id
     # Their empty headers have not wiped the frames that a late click needs.
-    assert rig.select(rig.boxes, box_selection(rig.truth(1, 0), header_of(0))).header == header_of(
-        0
-    )
+    late = box_selection(rig.truth(1, 0), header_of(0))
+    assert rig.select(rig.boxes, late).header == late.header
 
 
 def test_a_camera_may_come_back_as_another_kind_and_a_selection_passes_over_a_bad_frame(rig):
@@ -182,9 +181,8 @@ def test_video_is_joined_in_mid_stream_and_loses_no_packet_of_a_burst(rig, encod
         return rig.detections[-1].detections
 
     send(2, 7)
-    assert rig.select(rig.boxes, box_selection(rig.truth(0, 5), header_of(5))).header == header_of(
-        5
-    )
+    late = box_selection(rig.truth(0, 5), header_of(5))
+    assert rig.select(rig.boxes, late).header == late.header
     for index in range(8, 12):
         (detection,) = send(index, index)
         assert box_of(detection).iou(rig.truth(0, index)) > 0.5

@@ -75,7 +75,8 @@ class Graph(ExitStack):
             self._executor.spin_once(timeout_sec=0.02)
         return value
 
-    def call(self, kind, service, request=None):
+    def call(self, kind, service, request=None, every=PATIENCE / 4):
+        """A service's answer. The call is repeated every so many seconds until one comes."""
         if service not in self._clients:
             self._clients[service] = self.node.create_client(kind, service)
         client = self._clients[service]
@@ -85,21 +86,20 @@ class Graph(ExitStack):
         answered = self.wait_for(
             lambda: [call for call in calls if call.done()],
             lambda: calls.append(client.call_async(request or kind.Request())),
-            every=PATIENCE / 4,
+            every=every,
         )
         return answered[0].result()
 
     def state_of(self, node):
-        return self.call(GetState, f"{node}/get_state").current_state.label
+        return self.call(GetState, f"{node}/get_state", every=1).current_state.label
 
     def transition(self, node, name):
         """Ask for a lifecycle transition, such as "activate", by its number. True if it worked."""
         wanted = Transition(id=getattr(Transition, f"TRANSITION_{name.upper()}"))
         service = f"{node}/change_state"
         if service not in self._clients:  # The call that may be repeated must change nothing.
-            self.call(
-                ChangeState, service, ChangeState.Request(transition=Transition(label="none"))
-            )
+            nothing = ChangeState.Request(transition=Transition(label="none"))
+            self.call(ChangeState, service, nothing, every=1)
         return self.call(ChangeState, service, ChangeState.Request(transition=wanted)).success
 
     def set_parameter(self, node, name, value):
