@@ -9,12 +9,13 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = "aerial_tracker"
-COMMON = {"errors", "values", "settings"}
+COMMON = {"errors", "values", "pictures", "settings"}
 CORE = {"network", "tracking", "control", "media", "simulation", "evaluation", "training"}
 MAY_IMPORT = {
     "__init__": COMMON | {"tracking"},
     "errors": set(),
     "values": set(),
+    "pictures": {"errors", "values"},
     "settings": COMMON,
     "network": COMMON,
     "tracking": COMMON | {"network"},

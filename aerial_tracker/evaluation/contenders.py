@@ -20,12 +20,22 @@ from aerial_tracker.settings.tracker import PRESETS, TrackerSettings
 ABLATIONS: dict[str, dict[str, Any]] = {
     "detection stage only": {"box_method": "none"},
     "no instance vector": {"instance_aware": False},
+    "no matcher": {"matcher_weight": 0},
     "deep features only": {"hog_weight": 0, "colour_weight": 0},
-    "hand-crafted features only": {"fine_weight": 0, "coarse_weight": 0},
+    "hand-crafted features only": {
+        "hog_weight": 1,
+        "fine_weight": 0,
+        "middle_weight": 0,
+        "coarse_weight": 0,
+        "matcher_weight": 0,
+    },
     "no HOG": {"hog_weight": 0},
     "no colour": {"colour_weight": 0},
     "no layer1": {"fine_weight": 0},
+    "no layer2": {"middle_weight": 0},
     "no layer3": {"coarse_weight": 0},
+    "no glances": {"glance_time": 0},
+    "full precision": {"reduced_precision": False},
 }
 
 

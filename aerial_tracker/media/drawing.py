@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from aerial_tracker.pictures import stretched
 from aerial_tracker.values import Box, Image, Result, State
 
 COLOURS = {
@@ -25,8 +26,7 @@ def displayable(image: Image, max_width: int | None = None) -> Image:
             image = cv2.resize(image, twice)
         image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
     if image.dtype != np.uint8:
-        low, high = np.percentile(image[::4, ::4], (0.5, 99.5))
-        image = np.clip((image - low) * (255 / max(high - low, 1)), 0, 255).astype(np.uint8)
+        image = stretched(image)
     if image.ndim == 2:
         return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
     return image.copy() if image is given else image

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aerial_tracker.errors import InputError
-from aerial_tracker.media.limits import JPEG_START, PNG_START, check_size, check_stated_size
+from aerial_tracker.media.limits import JPEG_START, PNG_START, check_stated_size
+from aerial_tracker.pictures import check_size
 from aerial_tracker.values import Image
 
 PNG_END = b"IEND"

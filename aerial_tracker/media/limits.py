@@ -1,25 +1,12 @@
-"""The largest picture that is decoded. A few bytes of a file can claim gigabytes of pixels."""
+"""The size that a file states. A few bytes can claim gigabytes of pixels."""
 
 import struct
 
-from aerial_tracker.errors import InputError
-
-LONGEST_SIDE = 32_000
-MOST_PIXELS = 16_000 * 16_000
-"""Nearly eight times an 8K frame."""
+from aerial_tracker.pictures import check_size
 
 JPEG_START = b"\xff\xd8"
 JPEG_FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 PNG_START = b"\x89PNG\r\n\x1a\n"
-
-
-def check_size(width: int, height: int) -> None:
-    """Refuse a picture that is past the limits."""
-    if max(width, height) > LONGEST_SIDE or width * height > MOST_PIXELS:
-        raise InputError(
-            f"{width} x {height} is past the limit of {LONGEST_SIDE} pixels a side "
-            f"and {MOST_PIXELS // 10**6} megapixels"
-        )
 
 
 def check_stated_size(data: bytes) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import av
 
 from aerial_tracker.errors import InputError
-from aerial_tracker.media.limits import MOST_PIXELS
+from aerial_tracker.pictures import MOST_PIXELS
 from aerial_tracker.values import Image
 
 Label = TypeVar("Label")

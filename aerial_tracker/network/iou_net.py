@@ -8,17 +8,22 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from aerial_tracker.network.pooling import precise_pool
-from aerial_tracker.network.trunk import Levels, Trunk
+from aerial_tracker.network.pooling import precise_pool, regions_of
+from aerial_tracker.network.trunk import Features
 
-CROP_SIDE = 192
-"""Pixels. The trunk has learned where the padding is, so other sizes track far worse."""
 CHANNELS = 64
 VECTOR_LENGTH = 256
 CONTEXT = 1.5
 """The pooled region's sides, over the box's."""
 SHIFT_UNIT, GROWTH_UNIT = 0.2, 0.3
 """What an output of 1 means: a shift in box sides, and a change in their logarithm."""
+
+
+class Levels(NamedTuple):
+    """One tensor for each of the two feature levels that the IoU-Net uses."""
+
+    fine: Tensor
+    coarse: Tensor
 
 
 class Geometry(NamedTuple):
@@ -51,8 +56,7 @@ class Branch(nn.Module):
 
     def pool(self, adapted: Tensor, boxes: Tensor) -> Tensor:
         """(n, boxes, CHANNELS, bins, bins), from (n, boxes, 4) boxes and their surroundings."""
-        regions = torch.cat([boxes[..., :2] - 0.5, boxes[..., 2:] * CONTEXT], -1) / self.stride
-        return precise_pool(adapted, regions, self.bins)
+        return precise_pool(adapted, regions_of(boxes, CONTEXT, self.stride), self.bins)
 
     def summarise(self, pooled: Tensor) -> Tensor:
         """(n * boxes, VECTOR_LENGTH)."""
@@ -87,7 +91,7 @@ class Attention(nn.Module):
         super().__init__()
         self.fine, self.coarse = AttentionBranch(FINE), AttentionBranch(COARSE)
 
-    def forward(self, features: Levels, box: Tensor) -> Levels:
+    def forward(self, features: Features, box: Tensor) -> Levels:
         """The modulation for the target in the (n, 4) box of each crop."""
         both = torch.cat([self.fine(features.fine, box), self.coarse(features.coarse, box)], 1)
         return Levels(self.fine.modulation(both), self.coarse.modulation(both))
@@ -118,7 +122,7 @@ class IouHead(nn.Module):
         """The modulation that asks for any object, when there is no reference yet."""
         return Levels(self.fine.no_instance[None], self.coarse.no_instance[None])
 
-    def adapt(self, features: Levels) -> Levels:
+    def adapt(self, features: Features) -> Levels:
         """The part of the work that all of a crop's proposals share."""
         return Levels(self.fine.adapt(features.fine), self.coarse.adapt(features.coarse))
 
@@ -127,17 +131,7 @@ class IouHead(nn.Module):
         fine = self.fine(adapted.fine, modulation.fine, boxes)
         coarse = self.coarse(adapted.coarse, modulation.coarse, boxes)
         outputs: Tensor = self.output(torch.cat([fine, coarse], 1))
-        return outputs.view(*boxes.shape[:2], -1)
-
-
-class Network(nn.Module):
-    """All that is learned offline."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.trunk = Trunk()
-        self.attention = Attention()
-        self.iou = IouHead()
+        return torch.unflatten(outputs, 0, boxes.shape[:2])
 
 
 def predicted_iou(outputs: Tensor) -> Tensor:

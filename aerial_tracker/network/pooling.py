@@ -8,6 +8,11 @@ import torch
 from torch import Tensor
 
 
+def regions_of(boxes: Tensor, context: float, stride: int) -> Tensor:
+    """Boxes in crop pixels, enlarged `context` times, as regions of a feature map."""
+    return torch.cat([boxes[..., :2] - 0.5, boxes[..., 2:] * context], -1) / stride
+
+
 def precise_pool(features: Tensor, regions: Tensor, bins: int) -> Tensor:
     """Pool (n, channels, side, side) features to (n, regions, channels, bins, bins).
 
@@ -15,7 +20,8 @@ def precise_pool(features: Tensor, regions: Tensor, bins: int) -> Tensor:
     Cells outside the map count as zero.
     """
     n, channels, side, _ = features.shape
-    along_x, along_y = _bin_weights(regions[..., :2], regions[..., 2:], bins, side).unbind(2)
+    weights = _bin_weights(regions[..., :2], regions[..., 2:], bins, side)
+    along_x, along_y = weights[:, :, 0], weights[:, :, 1]
     # Channels-last features make the large product a single matrix multiplication with no copy.
     rows = along_y.flatten(1, 2) @ features.permute(0, 2, 3, 1).flatten(2)
     pooled = along_x.unsqueeze(2) @ rows.view(n, -1, bins, side, channels)
@@ -28,4 +34,4 @@ def _bin_weights(centres: Tensor, lengths: Tensor, bins: int, cells: int) -> Ten
     edges = centres[..., None] + lengths[..., None] * steps
     reach = (edges[..., None] - torch.arange(cells, device=centres.device)).clamp(-1, 1)
     integral = reach - reach * reach.abs() / 2
-    return integral.diff(dim=-2) * (bins / lengths)[..., None, None]
+    return (integral[..., 1:, :] - integral[..., :-1, :]) * (bins / lengths)[..., None, None]

@@ -1,7 +1,7 @@
 """Where the arithmetic runs: NumPy and torch on the CPU, or CuPy and torch on a GPU."""
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from types import ModuleType
 from typing import Any, TypeAlias, TypeVar
@@ -9,12 +9,15 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 import scipy.fft
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 Array: TypeAlias = Any
 """A NumPy or a CuPy array, whichever the backend's `xp` makes."""
 
 T = TypeVar("T")
+
+SMALL_PRODUCT = 2**18
+"""Multiplications up to which OpenBLAS stays on one thread."""
 
 
 class Backend:
@@ -24,7 +27,6 @@ class Backend:
     fft: ModuleType = scipy.fft
     """NumPy 1 would transform in double precision."""
     device = torch.device("cpu")
-    trunk_dtype = torch.float32
 
     def __init__(self, reason: str) -> None:
         self.reason = reason
@@ -43,12 +45,22 @@ class Backend:
         return self.xp.asarray(values, dtype=np.float32)
 
     def matmul(self, left: Array, right: Array) -> Array:
-        """`left @ right`, by torch.
+        """`left @ right`.
 
-        CuPy's own product cannot be captured in a graph, and NumPy's would start a second pool of
-        threads to fight torch's for the cores.
+        CuPy's own product cannot be captured in a graph, and for a large one NumPy would wake a
+        pool of threads that fights the network's for the cores. Those are left to torch.
         """
+        if self.xp is np and left.size * right.size <= SMALL_PRODUCT * left.shape[-1]:
+            return left @ right
         return self.array(self.tensor(left) @ self.tensor(right))
+
+    def compile(
+        self, module: nn.Module, examples: Sequence[Tensor], coarsened: Sequence[nn.Module] = ()
+    ) -> Callable[..., tuple[Tensor, ...]]:
+        """A module's fastest form for inputs like these. Some layers may lose precision."""
+        from aerial_tracker.network.runtime import Compiled
+
+        return Compiled(module, examples, coarsened)
 
     def active(self) -> AbstractContextManager[object]:
         """The context for all work on the device."""

@@ -13,34 +13,34 @@ class Candidate(NamedTuple):
     """The box that was searched around."""
     peak: Point
     response: float
-    """Of the fused filters: about 0.45 on the target, and under 0.15 on clutter."""
+    """Of the fused filters: about 0.5 on the target, and under 0.15 on clutter."""
     prior: float
     """1 at the expected place, and less away from it."""
+    match: float
+    """The matcher's probability that this is the target."""
+    matched: Box
+    """The matcher's box, which does not lean on the expected one."""
     refined: Box
     iou: float
-    """The refined box's predicted overlap with the target."""
-    identity: float = 1.0
-    """What the memory's views make of it: 0 for a stranger, 1 for no objection, or more."""
+    """The predicted overlap with the target."""
+    score: float = 0.0
+    """0..1: all of this weighed against what is known of the target."""
+    claimed: bool = False
+    """Whether it is nearer to a known look-alike's place than to the target's."""
 
-    @property
-    def merit(self) -> float:
-        """High if it looks like the target, is where it should be, and is well boxed."""
-        return self.response * self.prior * self.iou
-
-    def box(self, settings: TrackerSettings, frames: int = 1) -> Box:
+    def box(self, settings: TrackerSettings, share: float) -> Box:
         """The peak at the expected size, moved to the refined box as far as that is trusted.
 
-        The size changes as much as it would have over `frames` such frames.
+        The sides take no more than `share` of their change.
         """
         trust = ramp(self.iou, settings.doubted_iou, settings.trusted_iou)
         x, y = (
-            peak + trust * (refined - peak)
+            peak + (1 + trust) / 2 * (refined - peak)
             for peak, refined in zip(self.peak, self.refined.centre, strict=True)
         )
         most = 1 + settings.max_size_change
-        share = 1 - (1 - trust * settings.size_rate) ** frames
         w, h = (
-            old * min(max(new / old, 1 / most), most) ** share
+            old * min(max(new / old, 1 / most), most) ** (trust * share)
             for old, new in zip(self.expected[2:], self.refined[2:], strict=True)
         )
         return Box.from_centre(x, y, w, h)

@@ -6,21 +6,26 @@ example. It is fitted by ADMM, and held near its last value in place of keeping 
 
 import numpy as np
 
-from aerial_tracker.network.iou_net import CROP_SIDE
 from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.tracking.backend import Array, Backend
 from aerial_tracker.tracking.features import Feature, View
 
 GRID_STEP = 2
-GRID = np.arange(0, CROP_SIDE, GRID_STEP)
-"""The crop coordinates at which all filters give their response."""
+"""Crop pixels between the points at which all filters give their response."""
 
 SMALLEST_SUPPORT = 3
 """Cells."""
 FIRST_ITERATIONS = 15
 PENALTY = 1.0
 """ADMM's pull between the free filter and the confined one, for features of unit energy."""
+DIMMEST = 0.65
+"""A response is brightened as if the window were no darker than this."""
 TINY = 1e-6
+
+
+def grid(side: int) -> Array:
+    """Those points' coordinates along either axis of a crop."""
+    return np.arange(0, side, GRID_STEP)
 
 
 class CorrelationFilter:
@@ -31,16 +36,18 @@ class CorrelationFilter:
     ) -> None:
         self._backend, self._settings, self._feature = backend, settings, feature
         self._label_sigma = label_sigma
-        cells = CROP_SIDE // feature.stride
+        cells = feature.side // feature.stride
         centres = feature.origin + feature.stride * np.arange(cells)
         # Gentler than Hann's, which would dim a fast target near the edge of the crop.
-        taper = np.sin(np.pi * centres / CROP_SIDE)
+        taper = np.sin(np.pi * centres / feature.side)
 
         self._shape = cells, cells
         self._centres = backend.constant(centres)
         self._window = backend.constant(np.outer(taper, taper))
         self._lags = backend.constant(abs(np.fft.fftfreq(cells, 1 / cells)))
-        self._onto_grid = backend.constant(_interpolation(centres))
+        # Part of the dimming is undone, so that a response means much the same anywhere.
+        dimming = np.maximum(np.sin(np.pi * grid(feature.side) / feature.side), DIMMEST)
+        self._onto_grid = backend.constant(_interpolation(centres, feature.side) / dimming[:, None])
         self._filter = backend.xp.zeros((feature.channels, cells, cells // 2 + 1), np.complex64)
 
     def sample(self, view: View) -> Array:
@@ -51,7 +58,7 @@ class CorrelationFilter:
         return self._backend.fft.rfft2(features)
 
     def respond(self, sample: Array) -> Array:
-        """The response at each point of `GRID`, as rows by columns."""
+        """The response at each point of the grid, as rows by columns."""
         matmul = self._backend.matmul
         response = self._backend.fft.irfft2((self._filter * sample).sum(0), self._shape)
         return matmul(self._onto_grid, matmul(response, self._onto_grid.T))
@@ -103,9 +110,9 @@ class CorrelationFilter:
         return down[:, None] * across
 
 
-def _interpolation(centres: Array) -> Array:
-    """(len(GRID), cells) weights that pass a band-limited periodic curve through the cells."""
-    phase = 2 * np.pi * (GRID[:, None] - centres) / CROP_SIDE
+def _interpolation(centres: Array, side: int) -> Array:
+    """(points, cells) weights that pass a band-limited periodic curve through the cells."""
+    phase = 2 * np.pi * (grid(side)[:, None] - centres) / side
     highest = len(centres) // 2
     waves = sum(2 * np.cos(frequency * phase) for frequency in range(1, highest))
     return (1 + waves + np.cos(highest * phase)) / len(centres)

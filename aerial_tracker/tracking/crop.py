@@ -8,14 +8,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from aerial_tracker.network.iou_net import CROP_SIDE
+from aerial_tracker.pictures import stretched
+from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.values import Box, Image, Point
 
-TARGET_SIZE = CROP_SIDE / 4
-"""The size in crop pixels that the network was trained to see a target at."""
 MOST_SAMPLES = 3
 """Along each axis of a crop pixel, so that a large target costs little more than a small one."""
-STRETCH_PERCENTILES = (0.5, 99.5)
 
 
 @dataclass(frozen=True)
@@ -25,18 +23,26 @@ class Crop:
     centre: Point
     scale: float
     """Frame pixels to one crop pixel."""
+    side: int
+    """Crop pixels."""
 
     @classmethod
-    def around(cls, box: Box, max_zoom: float) -> Crop:
+    def around(cls, box: Box, settings: TrackerSettings) -> Crop:
         """The window that shows a box at the size that the network knows."""
-        return cls(box.centre, max(box.size / TARGET_SIZE, 1 / max_zoom))
+        scale = max(box.size / settings.target_size, 1 / settings.max_zoom)
+        return cls(box.centre, scale, settings.crop_side)
+
+    @property
+    def reach(self) -> float:
+        """Frame pixels from its centre to its edge."""
+        return self.side * self.scale / 2
 
     def from_frame(self, box: Box) -> tuple[float, float, float, float]:
         """A box as the network takes it: cx, cy, w, h in crop pixels."""
         x, y = box.centre
         return (
-            (x - self.centre[0]) / self.scale + CROP_SIDE / 2,
-            (y - self.centre[1]) / self.scale + CROP_SIDE / 2,
+            (x - self.centre[0]) / self.scale + self.side / 2,
+            (y - self.centre[1]) / self.scale + self.side / 2,
             box.w / self.scale,
             box.h / self.scale,
         )
@@ -44,8 +50,8 @@ class Crop:
     def point_in_frame(self, x: float, y: float) -> Point:
         """Where a crop's point is in the frame."""
         return (
-            self.centre[0] + (x - CROP_SIDE / 2) * self.scale,
-            self.centre[1] + (y - CROP_SIDE / 2) * self.scale,
+            self.centre[0] + (x - self.side / 2) * self.scale,
+            self.centre[1] + (y - self.side / 2) * self.scale,
         )
 
     def to_frame(self, x: float, y: float, w: float, h: float) -> Box:
@@ -53,17 +59,23 @@ class Crop:
         return Box.from_centre(*self.point_in_frame(x, y), w * self.scale, h * self.scale)
 
     def cut(self, image: Image) -> Image:
-        """(CROP_SIDE, CROP_SIDE, 3) RGB uint8."""
-        return resample(image, self.centre, self.scale, (CROP_SIDE, CROP_SIDE))
+        """(side, side, 3) RGB uint8."""
+        return resample(image, self.centre, self.scale, (self.side, self.side))
 
 
-def resample(image: Image, centre: Point, scale: float, sides: Sequence[int]) -> Image:
+def resample(
+    image: Image,
+    centre: Point,
+    scale: float,
+    sides: Sequence[int],
+    most_samples: int = MOST_SAMPLES,
+) -> Image:
     """An RGB uint8 window of this width and height on a frame, whose border is repeated beyond it.
 
     `scale` is frame pixels to one of the window's.
     """
     # Averaging several samples keeps fine texture from aliasing when shrinking.
-    samples = min(max(round(scale), 1), MOST_SAMPLES)
+    samples = min(max(round(scale), 1), most_samples)
     step = scale / samples
     # OpenCV puts pixel centres, not edges, at whole numbers.
     left, top = (
@@ -79,12 +91,5 @@ def resample(image: Image, centre: Point, scale: float, sides: Sequence[int]) ->
     if samples > 1:
         pixels = cv2.resize(pixels, sides, interpolation=cv2.INTER_AREA)
     if pixels.dtype == np.uint16:
-        pixels = _stretch(pixels)
+        pixels = stretched(pixels)
     return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB if pixels.ndim == 2 else cv2.COLOR_BGR2RGB)
-
-
-def _stretch(pixels: Image) -> Image:
-    """16 bits to 8. A thermal camera uses a narrow band of its range, and the band drifts."""
-    low, high = np.percentile(pixels[::3, ::3], STRETCH_PERCENTILES)
-    stretched: Image = np.clip((pixels - low) * (255 / max(high - low, 1)), 0, 255)
-    return stretched.astype(np.uint8)

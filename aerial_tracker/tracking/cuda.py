@@ -3,13 +3,14 @@
 A frame is hundreds of tiny kernels. Launching them from Python takes far longer than running them.
 """
 
-from collections.abc import Callable, Iterator
+import copy
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Generic, TypeVar
 
 import cupy
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from aerial_tracker.tracking.backend import Array, Backend
 
@@ -23,7 +24,6 @@ class CudaBackend(Backend):
 
     xp = cupy
     fft = cupy.fft
-    trunk_dtype = torch.float16
 
     def __init__(self) -> None:
         self.device = torch.device("cuda", torch.cuda.current_device())
@@ -35,6 +35,15 @@ class CudaBackend(Backend):
     def array(self, tensor: Tensor) -> Array:
         """An array that shares a tensor's memory. Unlike DLPack, this never waits for a stream."""
         return cupy.asarray(tensor)
+
+    def compile(
+        self, module: nn.Module, examples: Sequence[Tensor], coarsened: Sequence[nn.Module] = ()
+    ) -> Callable[..., tuple[Tensor, ...]]:
+        """The module itself, which capture makes fast; in float16 if any of it may be."""
+        if not coarsened:
+            return module
+        halved = copy.deepcopy(module).half()
+        return lambda *inputs: tuple(each.float() for each in halved(*map(Tensor.half, inputs)))
 
     @contextmanager
     def active(self) -> Iterator[None]:

@@ -7,10 +7,15 @@ import torch
 from torch import Tensor
 from torch.quasirandom import SobolEngine
 
-from aerial_tracker.network.iou_net import Network, apply_offsets, predicted_iou
-from aerial_tracker.network.trunk import Levels
+from aerial_tracker.network.iou_net import Levels, predicted_iou
+from aerial_tracker.network.model import Network
+from aerial_tracker.network.passes import Maps, OffsetPass
+from aerial_tracker.network.trunk import Features
 from aerial_tracker.settings.tracker import TrackerSettings
+from aerial_tracker.tracking.backend import Backend
 
+MATCHER_SHARE = 0.6
+"""Of the matcher's say in the detection stage, what it has in the box."""
 SHIFT_SHARE = 0.25
 """Overlap falls faster with a shift than with a change of size, so shifts take shorter steps."""
 
@@ -18,14 +23,20 @@ SHIFT_SHARE = 0.25
 class BoxStage:
     """Fits boxes to one target."""
 
-    def __init__(self, network: Network, settings: TrackerSettings, device: torch.device) -> None:
+    def __init__(
+        self, backend: Backend, settings: TrackerSettings, network: Network, example: Maps
+    ) -> None:
         self._network, self._settings = network, settings
         self._modulation = Levels(*(level.clone() for level in network.iou.no_instance))
         # An even, fixed pattern, so that runs repeat. It starts with the last box itself.
         pattern = SobolEngine(4).fast_forward(1).draw(settings.proposals) - 0.5
-        self._jitter = (4 * settings.proposal_spread * pattern).to(device)
+        self._jitter = (4 * settings.proposal_spread * pattern).to(backend.device)
+        boxes = torch.ones(1, settings.peaks * settings.proposals, 4, device=backend.device)
+        self._pass = backend.compile(
+            OffsetPass(network.iou), [*example[3:5], *self._modulation, boxes]
+        )
 
-    def start(self, features: Levels, box: Tensor) -> None:
+    def start(self, features: Features, box: Tensor) -> None:
         """Take the target in this (4,) box as the reference."""
         if not self._settings.instance_aware:
             return
@@ -33,39 +44,42 @@ class BoxStage:
         for kept, new in zip(self._modulation, described, strict=True):
             kept.copy_(new)
 
-    def estimate(self, features: Levels, peaks: Tensor, sides: Tensor) -> Tensor:
-        """(peaks, 5): a box and its predicted IoU, for (peaks, 2) places and the last w, h."""
+    def estimate(self, maps: Maps, peaks: Tensor, sides: Tensor, matches: Tensor) -> Tensor:
+        """(peaks, 5): a box and its predicted IoU at each of (peaks, 2) places.
+
+        `sides` are the last w, h, and `matches` is (peaks, 6), as in `Maps.matches`.
+        """
         settings = self._settings
         if settings.box_method == "none":
             return torch.cat([peaks, sides.expand_as(peaks), torch.ones_like(peaks[:, :1])], 1)
 
-        adapted = self._network.iou.adapt(features)
-        centres = peaks[:, None] + self._jitter[:, :2] * sides
+        matched = matches[:, 2:]
+        centres = matched[:, None, :2] + self._jitter[:, :2] * sides
         boxes = torch.cat([centres, (sides * self._jitter[:, 2:].exp()).expand_as(centres)], -1)
+        if settings.matcher_weight and settings.proposals > 1:
+            boxes[:, -1] = matched
         step = self._ascend if settings.box_method == "ascent" else self._offset
         for _ in range(settings.steps):
-            boxes = step(adapted, boxes)
+            boxes, scores = step(maps, boxes)
 
-        scores = predicted_iou(self._judge(adapted, boxes))
-        best = scores.topk(min(settings.averaged, settings.proposals)).indices[..., None]
-        judged = torch.cat([boxes, scores[..., None]], -1)
-        return judged.gather(1, best.expand(-1, -1, 5)).mean(1)
+        if settings.averaged < settings.proposals:
+            best = scores.topk(settings.averaged).indices[..., None]
+            boxes = boxes.gather(1, best.expand(-1, -1, 4))
+        box = boxes.mean(1).lerp(matched, MATCHER_SHARE * settings.matcher_weight)
+        return torch.cat([box, scores.amax(1, keepdim=True)], 1)
 
-    def _judge(self, adapted: Levels, boxes: Tensor) -> Tensor:
-        """The network's (peaks, proposals, 5) outputs for (peaks, proposals, 4) boxes."""
-        outputs: Tensor = self._network.iou(adapted, self._modulation, boxes.reshape(1, -1, 4))
-        return outputs.view(*boxes.shape[:2], -1)
+    def _offset(self, maps: Maps, boxes: Tensor) -> tuple[Tensor, Tensor]:
+        """The boxes as the network would have them, and their predicted IoU as they were."""
+        moved, scores = self._pass(*maps[3:5], *self._modulation, boxes.view(1, -1, 4))
+        return moved.view_as(boxes), scores.view(boxes.shape[:2])
 
-    def _offset(self, adapted: Levels, boxes: Tensor) -> Tensor:
-        return apply_offsets(boxes, self._judge(adapted, boxes))
-
-    def _ascend(self, adapted: Levels, boxes: Tensor) -> Tensor:
-        """One step up the predicted IoU, in units of each box's own sides."""
+    def _ascend(self, maps: Maps, boxes: Tensor) -> tuple[Tensor, Tensor]:
+        """The same, by one step up the predicted IoU, in units of each box's own sides."""
         with torch.enable_grad():
             boxes = boxes.detach().requires_grad_()
-            (slope,) = torch.autograd.grad(self._judge(adapted, boxes)[..., 0].sum(), boxes)
+            outputs = self._network.iou(maps.adapted, self._modulation, boxes.view(1, -1, 4))
+            (slope,) = torch.autograd.grad(outputs[..., 0].sum(), boxes)
         centres, sides = boxes.detach().split(2, -1)
         step = self._settings.ascent_rate * slope * torch.cat([sides, sides], -1)
-        return torch.cat(
-            [centres + SHIFT_SHARE * step[..., :2] * sides, sides * step[..., 2:].exp()], -1
-        )
+        stepped = centres + SHIFT_SHARE * step[..., :2] * sides, sides * step[..., 2:].exp()
+        return torch.cat(stepped, -1), predicted_iou(outputs.detach()).view(boxes.shape[:2])

@@ -1,15 +1,14 @@
-"""What the correlation filters see: HOG, colour, and two levels of the trunk.
+"""What the correlation filters see: HOG, colour, and the trunk's levels.
 
 Boxes here are arrays of cx, cy, w, h in crop pixels. Feature maps are (channels, cells, cells).
 """
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import torch
 
-from aerial_tracker.network.iou_net import CROP_SIDE, Geometry
 from aerial_tracker.tracking.backend import Array, Backend
 
 CELL = 4
@@ -20,9 +19,10 @@ class View(NamedTuple):
     """One crop on the device, in every form that a feature starts from."""
 
     pixels: Array
-    """(CROP_SIDE, CROP_SIDE, 3) RGB uint8."""
+    """(side, side, 3) RGB uint8."""
     fine: Array
-    """(cells, cells, channels), as is `coarse`."""
+    """(cells, cells, channels), as are the others."""
+    middle: Array
     coarse: Array
 
 
@@ -34,8 +34,8 @@ class Feature(ABC):
     origin: float = CELL / 2
     """The centre of the first cell, in crop pixels."""
 
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    def __init__(self, backend: Backend, side: int) -> None:
+        self._backend, self.side = backend, side
 
     @abstractmethod
     def extract(self, view: View) -> Array:
@@ -67,21 +67,21 @@ class Hog(Feature):
     NOISE = 1.0
     """Grey levels of gradient that count as no contrast at all."""
 
-    def __init__(self, backend: Backend) -> None:
-        super().__init__(backend)
-        cells = CROP_SIDE // CELL
+    def __init__(self, backend: Backend, side: int) -> None:
+        super().__init__(backend, side)
+        cells = self.side // CELL
         angles = np.arange(self.channels) * np.pi / self.channels
         self._directions = backend.constant(np.stack([np.cos(angles), np.sin(angles)], 1))
         self._next_bin = float(np.cos(np.pi / self.channels))
         self._grey = backend.constant([0.299, 0.587, 0.114])
-        self._into_cells = backend.constant(tent_weights(CROP_SIDE, cells, reach=1))
+        self._into_cells = backend.constant(tent_weights(self.side, cells, reach=1))
         self._into_blocks = backend.constant(tent_weights(cells, cells, reach=2))
 
     def extract(self, view: View) -> Array:
         """Nine unsigned orientations."""
         xp, matmul = self._backend.xp, self._backend.matmul
         grey = matmul(view.pixels.astype(np.float32), self._grey)
-        gradient = xp.zeros((2, CROP_SIDE, CROP_SIDE), np.float32)
+        gradient = xp.zeros((2, self.side, self.side), np.float32)
         gradient[0, :, 1:-1] = grey[:, 2:] - grey[:, :-2]
         gradient[1, 1:-1] = grey[2:] - grey[:-2]
         gradient = gradient.reshape(2, -1)
@@ -91,7 +91,7 @@ class Hog(Feature):
         xp.abs(votes, out=votes)
         votes -= self._next_bin * xp.sqrt(gradient[0] ** 2 + gradient[1] ** 2)
         votes += xp.abs(votes)
-        histograms = self._smooth(self._into_cells, votes.reshape(-1, CROP_SIDE, CROP_SIDE))
+        histograms = self._smooth(self._into_cells, votes.reshape(-1, self.side, self.side))
         histograms /= 2 * (1 - self._next_bin)
 
         energy = self._smooth(self._into_blocks, (histograms**2).sum(0))
@@ -108,12 +108,12 @@ class Colour(Feature):
     CORE = 0.8
     """The share of the box's sides that is taken to be all target."""
 
-    def __init__(self, backend: Backend, rate: float) -> None:
-        super().__init__(backend)
+    def __init__(self, backend: Backend, side: int, rate: float) -> None:
+        super().__init__(backend, side)
         self._rate = rate
-        self._positions = backend.constant(np.arange(0, CROP_SIDE, self.SKIP) + 0.5)
+        self._positions = backend.constant(np.arange(0, self.side, self.SKIP) + 0.5)
         self._into_cells = backend.constant(
-            tent_weights(CROP_SIDE // self.SKIP, CROP_SIDE // CELL, reach=1)
+            tent_weights(self.side // self.SKIP, self.side // CELL, reach=1)
         )
         self._histograms = backend.xp.zeros((2, self.LEVELS**3), np.float32)
         """The target's, then the surroundings'."""
@@ -152,16 +152,18 @@ class Deep(Feature):
     """One level of the trunk, cut down to the principal components of the first view."""
 
     origin = 0.5
+    LEVELS: ClassVar = {"fine": (64, 16, 4), "middle": (128, 32, 8), "coarse": (256, 64, 16)}
+    """Each level's channels, the components that are kept of them, and its stride."""
 
-    def __init__(self, backend: Backend, level: str, geometry: Geometry, channels: int) -> None:
-        super().__init__(backend)
-        self.channels, self.stride = channels, geometry.stride
+    def __init__(self, backend: Backend, side: int, level: str) -> None:
+        super().__init__(backend, side)
+        inputs, self.channels, self.stride = self.LEVELS[level]
         self._level = level
-        self._basis = backend.xp.zeros((channels, geometry.channels), np.float32)
+        self._basis = backend.xp.zeros((self.channels, inputs), np.float32)
 
     def extract(self, view: View) -> Array:
         """The level's activations along each component."""
-        cells = CROP_SIDE // self.stride
+        cells = self.side // self.stride
         return self._backend.matmul(self._basis, self._samples(view).T).reshape(-1, cells, cells)
 
     def start(self, view: View, box: Array) -> None:

@@ -19,10 +19,7 @@ REACH = 12
 class Glance:
     """Finds one sure frame's target in the frames just after it."""
 
-    def __init__(self, image: Image, box: Box, confidence: float) -> None:
-        self.confidence = confidence
-        self.age = 0.0
-        """Seconds since that frame."""
+    def __init__(self, image: Image, box: Box) -> None:
         self._scale = box.size / PATCH_SIZE
         self._sides = [max(round(side / self._scale), 2) for side in (box.w, box.h)]
         self._patch = resample(image, box.centre, self._scale, self._sides)

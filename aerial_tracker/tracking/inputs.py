@@ -6,12 +6,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from aerial_tracker.errors import InputError
+from aerial_tracker.pictures import check_size
 from aerial_tracker.values import Box, Image, Point
 
-LONGEST_SIDE = 32_000
-"""Pixels. OpenCV addresses a picture with 16-bit numbers when it warps."""
 SMALLEST_SIDE = 4.0
 """Pixels. A thinner box has nothing in it to track."""
+WHOLE_SHARE = 0.9
 
 
 def checked_image(frame: object) -> Image:
@@ -22,8 +22,7 @@ def checked_image(frame: object) -> Image:
         raise InputError(f"a frame must be uint8 or uint16, not {frame.dtype}")
     if frame.ndim < 2 or frame.shape[2:] not in ((), (1,), (3,), (4,)) or not frame.size:
         raise InputError(f"a frame must be a grey or BGR picture, not of shape {frame.shape}")
-    if max(frame.shape) > LONGEST_SIDE:
-        raise InputError(f"a frame of shape {frame.shape} is over {LONGEST_SIDE} pixels a side")
+    check_size(frame.shape[1], frame.shape[0])
     return frame
 
 
@@ -61,6 +60,11 @@ def confined(box: Box, bounds: Box) -> Box:
         max(min(box.w, bounds.w), SMALLEST_SIDE),
         max(min(box.h, bounds.h), SMALLEST_SIDE),
     )
+
+
+def is_whole(box: Box, bounds: Box) -> bool:
+    """Whether the picture's edge cuts off no more than a sliver of a box."""
+    return box.intersection(bounds).area >= WHOLE_SHARE * box.area
 
 
 def checked_stamp(stamp: float | None) -> float | None:

@@ -1,39 +1,162 @@
 """The target's box and velocity across the picture, and where they put it next."""
 
+import itertools
 import math
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
 
 from aerial_tracker.settings.tracker import TrackerSettings
-from aerial_tracker.values import Box, Point
+from aerial_tracker.tracking.backdrop import Backdrop
+from aerial_tracker.values import Box, Image, Point
+
+SIGHTS, SIGHT_SPACING = 12, 0.09
+"""How many of the latest sights are kept, and the least seconds between them."""
+STEADY_SIGHTS = 7
+"""The last so many give the target's own velocity."""
+FADING_COASTS = 2.0
+"""Coasting times in which the velocity of an unseen target is taken to fall by 1/e."""
+WANDER = 1.0
+"""Sizes a second by which an unseen target may leave its course."""
+SLIP, BLIND_SLIP = 0.1, 1.5
+"""How wrong the camera's motion may be: as a share of it, and in sizes where it is unknown."""
+HOME_STRAY = 0.3
+"""What counts against being where the target used to be, if the scenery there is not the same."""
+FREE_RESIZE, RESIZE_STRAY = 0.4, 4.0
+"""The change of log size that is no surprise, and what each unit beyond it counts at first."""
+EARLY_STRAY, EARLY_TIME = 2.0, 0.3
+"""What counts against being back home at once, and the seconds in which that falls by 1/e."""
+
+
+class Sight(NamedTuple):
+    """The target in one frame."""
+
+    time: float
+    box: Box
+    backdrop: Backdrop
 
 
 class Motion:
-    """A constant-velocity model, anchored on the last box that was measured."""
+    """A constant-velocity model.
 
-    def __init__(self, settings: TrackerSettings, box: Box) -> None:
+    While the target is seen, its velocity across the picture predicts it as well as any, at no
+    cost. Once it is not, the camera's motion is measured, and the target keeps only its own.
+    """
+
+    def __init__(self, settings: TrackerSettings, image: Image, box: Box) -> None:
         self._settings = settings
-        self.box = box
+        self.box = self._last = box
+        """As last measured or predicted. It may be outside the picture."""
         self.velocity: Point = (0.0, 0.0)
-        """Pixels a second."""
-        self._age = 0.0
-        """Seconds since `box` was measured."""
+        """Pixels a second, across the picture."""
+        self.camera_shift: Point = (0.0, 0.0)
+        """Of the scenery since the last frame. Measured only while the target is unseen."""
+        self._now = self._seen_at = self._step = 0.0
+        self._backdrop = self._before = Backdrop(image)
+        self._sights = deque([Sight(self._now, box, self._backdrop)], maxlen=SIGHTS)
+        self._own_velocity: Point | None = None
+        """Over the scenery. Measured only when the target goes out of sight."""
+        self._doubt = 0.0
+        """Pixels by which the prediction may since have gone wrong."""
 
-    def predict(self, seconds: float) -> Box:
-        """Let time pass, and say where to look. The box stops when the coasting time is up."""
-        self._age += seconds
-        lead = self._settings.velocity_gain * min(self._age, self._settings.coast_time)
-        x, y, w, h = self.box
-        return Box(x + self.velocity[0] * lead, y + self.velocity[1] * lead, w, h)
+    def predict(self, image: Image, seconds: float) -> Box:
+        """Move on to a new frame, and say where to look."""
+        self._now, self._step, self._last = self._now + seconds, seconds, self.box
+        self._before, self._backdrop = self._backdrop, Backdrop(image)
+        if self._own_velocity is not None:
+            return self._carried(self._own_velocity)
+        lead = self._settings.velocity_gain * min(seconds, self._settings.coast_time)
+        self.box = moved(self._last, (self.velocity[0] * lead, self.velocity[1] * lead))
+        return self.box
 
-    def correct(self, box: Box) -> None:
-        """Take a measured box."""
-        share = -math.expm1(-self._age / self._settings.velocity_time)
-        x, y = (
-            old + share * ((now - before) / self._age - old)
-            for old, now, before in zip(self.velocity, box.centre, self.box.centre, strict=True)
-        )
-        self.box, self.velocity, self._age = box, (x, y), 0.0
+    def coast(self) -> Box:
+        """The prediction for a target that turns out to be unseen in this frame."""
+        if self._own_velocity is not None:
+            return self.box
+        self._own_velocity = self._measure_own_velocity()
+        return self._carried(self._own_velocity)
+
+    def is_jolted(self) -> bool:
+        """Whether the scenery has just jumped by over the target's size, or changed outright."""
+        usual = np.zeros(2)
+        if len(self._sights) > 1:
+            first, then = self._sights[-2], self._sights[-1]
+            shift = then.backdrop.shift_from(first.backdrop)
+            if shift is None:
+                return False
+            usual += np.multiply(shift, self._step / (then.time - first.time))
+        shift = self._backdrop.shift_from(self._before)
+        return shift is None or math.dist(shift, usual) > self.box.size
+
+    def home(self) -> tuple[Box, bool]:
+        """Where the target was a little before its loss, and whether that scenery is in view.
+
+        A camera that has swung away tends to come back.
+        """
+        _, box, backdrop = self._sights[0]
+        shift = self._backdrop.shift_from(backdrop)
+        return moved(box, shift or (0, 0)), shift is not None
+
+    def stray(self, box: Box) -> float:
+        """How far a box is from the target's likely place and size, over how far it may be."""
+        reach = self.box.size + self._doubt
+        home, in_view = self.home()
+        from_home = math.dist(box.centre, home.centre) / reach + (0 if in_view else HOME_STRAY)
+        from_home += EARLY_STRAY * math.exp((self._seen_at - self._now) / EARLY_TIME)
+        resized = max(abs(math.log(box.size / self.box.size)) - FREE_RESIZE, 0)
+        from_size = RESIZE_STRAY * resized / (1 + self._now - self._seen_at)
+        return min(math.dist(box.centre, self.box.centre) / reach, from_home) + from_size
+
+    def correct(self, box: Box, jumped: bool = False) -> None:
+        """Take a measured box. A jump says nothing of the target's velocity."""
+        if not jumped:
+            # After coasting, the error that has built up is not one frame's motion.
+            end = box if self._own_velocity is None else self.box
+            share = -math.expm1(-self._step / self._settings.velocity_time)
+            x, y = (
+                old + share * ((now - before) / self._step - old)
+                for old, now, before in zip(
+                    self.velocity, end.centre, self._last.centre, strict=True
+                )
+            )
+            self.velocity = x, y
+        if self._now - self._seen_at > self._settings.coast_time:
+            self._sights.clear()
+        if not self._sights or self._now - self._sights[-1].time >= SIGHT_SPACING:
+            self._sights.append(Sight(self._now, box, self._backdrop))
+        self.box, self._seen_at, self._own_velocity, self._doubt = box, self._now, None, 0.0
 
     def rescale(self, along_x: float, along_y: float) -> None:
         """Carry on in a picture of another resolution."""
         self.box = self.box.scaled(along_x, along_y)
         self.velocity = self.velocity[0] * along_x, self.velocity[1] * along_y
+        self._sights = deque([self._sights[-1]._replace(box=self.box)], maxlen=SIGHTS)
+        self._own_velocity = None
+
+    def _carried(self, velocity: Point) -> Box:
+        coast_time, unseen = self._settings.coast_time, self._now - self._step - self._seen_at
+        seconds = min(self._step, coast_time) * math.exp(-unseen / (FADING_COASTS * coast_time))
+        shift = self._backdrop.shift_from(self._before)
+        self.camera_shift = shift or (0.0, 0.0)
+        self._doubt += (WANDER * self._last.size + math.hypot(*velocity) / 2) * self._step
+        self._doubt += SLIP * math.hypot(*shift) if shift else BLIND_SLIP * self._last.size
+        own = velocity[0] * seconds, velocity[1] * seconds
+        self.box = moved(moved(self._last, own), self.camera_shift)
+        return self.box
+
+    def _measure_own_velocity(self) -> Point:
+        """A median, since the box is dragged about in the frames just before a loss."""
+        velocities = []
+        for first, then in itertools.pairwise(list(self._sights)[-STEADY_SIGHTS:]):
+            carried = moved(first.box, then.backdrop.shift_from(first.backdrop) or (0, 0))
+            velocities.append(
+                np.subtract(then.box.centre, carried.centre) / (then.time - first.time)
+            )
+        x, y = np.median(velocities or np.zeros((1, 2)), axis=0).tolist()
+        return x, y
+
+
+def moved(box: Box, shift: Point) -> Box:
+    """The same box, so many pixels across and down."""
+    return Box(box.x + shift[0], box.y + shift[1], box.w, box.h)

@@ -2,51 +2,87 @@
 
 import math
 from collections.abc import Callable
+from operator import itemgetter
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from aerial_tracker.network.iou_net import IouHead, apply_offsets, predicted_iou
-from aerial_tracker.network.trunk import Levels
+from aerial_tracker.network.matcher import cell_centres
+from aerial_tracker.network.passes import Maps
+from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.tracking.crop import Crop
 from aerial_tracker.values import Box, Image, Point
 
-SIZES = (14, 22, 34, 52, 81, 125)
+SIZES = np.geomspace(10, 260, 9).tolist()
 """The object sizes that are tried, in pixels of a picture up to `PLAIN_SIDE` across."""
 PLAIN_SIDE = 1280
-ASPECTS = (1 / 3, 1 / 1.7, 1, 1.7, 3)
+FITTED_SIZES = 3
+"""The IoU-Net tries so many of them: those at which the matcher sees an object best."""
+ASPECTS = (1 / 3, 1, 2.5)
 STEPS = 3
-CENTRAL_SHARE = 0.7
-"""People click near the middle of what they mean."""
+CLICK_SPREAD = 0.25
+"""People click near the middle of what they mean: about this share of its sides from it."""
+TINY = 1e-9
+CELL_SPREAD = 5.0
+"""Crop pixels from a place within which the matcher's cells speak for it."""
 
 
 def box_at(
-    image: Image, point: Point, max_zoom: float, trunk: Callable[[Image], Levels], head: IouHead
+    image: Image,
+    point: Point,
+    settings: TrackerSettings,
+    look: Callable[[Image], Maps],
+    head: IouHead,
 ) -> Box:
-    """The best-fitting box of any object that has the point near its middle."""
+    """The box that both heads take for a whole object, with the point near its middle."""
     enlargement = max(max(image.shape[:2]) / PLAIN_SIDE, 1)
-    found: list[tuple[bool, float, Box]] = []
+    tries = []
     for size in SIZES:
         square = Box.from_centre(*point, size * enlargement, size * enlargement)
-        crop = Crop.around(square, max_zoom)
+        crop = Crop.around(square, settings)
         x, y, w, h = crop.from_frame(square)
-        seeds = [(x, y, w * math.sqrt(aspect), h / math.sqrt(aspect)) for aspect in ASPECTS]
-        for *fitted, score in _fit(trunk(crop.cut(image)), seeds, head).tolist():
+        maps = look(crop.cut(image))
+        shapes = [(x, y, w * math.sqrt(aspect), h / math.sqrt(aspect)) for aspect in ASPECTS]
+        seeds, promise = maps.matches.new_tensor(shapes), 0.0
+        if settings.matcher_weight:
+            matched = _matched(maps, seeds[:1], settings)
+            fit, *seen = matched[0].tolist()
+            seeds = torch.cat([seeds, matched[:, 1:]])
+            promise = fit * _centrality(point, crop.to_frame(*seen))
+        tries.append((promise, crop, maps, seeds))
+    if settings.matcher_weight:
+        tries = sorted(tries, key=itemgetter(0))[-FITTED_SIZES:]
+
+    found: list[tuple[float, Box]] = []
+    for _, crop, maps, seeds in tries:
+        for *fitted, score in _fit(maps, seeds[None], head, settings).tolist():
             box = crop.to_frame(*fitted)
-            found.append((_is_central(point, box), score, box))
+            found.append((score * _centrality(point, box), box))
     return max(found)[-1]
 
 
-def _fit(features: Levels, seeds: list[tuple[float, float, float, float]], head: IouHead) -> Tensor:
-    """(seeds, 5): each seed refined to fit any object, and its predicted IoU."""
-    adapted = head.adapt(features)
-    boxes = torch.tensor([seeds], device=features.fine.device)
+def _fit(maps: Maps, boxes: Tensor, head: IouHead, settings: TrackerSettings) -> Tensor:
+    """(boxes, 5): each of (1, boxes, 4) refined to fit any object, and how well it does."""
     for _ in range(STEPS):
-        boxes = apply_offsets(boxes, head(adapted, head.no_instance, boxes))
-    scores = predicted_iou(head(adapted, head.no_instance, boxes))
-    return torch.cat([boxes, scores[..., None]], -1)[0]
+        boxes = apply_offsets(boxes, head(maps.adapted, head.no_instance, boxes))
+    scores = predicted_iou(head(maps.adapted, head.no_instance, boxes))[0]
+    if settings.matcher_weight:
+        scores = scores * _matched(maps, boxes[0], settings)[:, 0]
+    return torch.cat([boxes[0], scores[:, None]], 1)
 
 
-def _is_central(point: Point, box: Box) -> bool:
+def _matched(maps: Maps, boxes: Tensor, settings: TrackerSettings) -> Tensor:
+    """(boxes, 5): the matcher's fit and box for whatever is at the centre of each."""
+    centres = cell_centres(settings.crop_side, boxes.device)
+    cells = maps.matches[0, :, 1:]
+    distances = (boxes[:, None, :2] - centres).square().sum(2) / CELL_SPREAD**2
+    weights = ((cells[:, 0] + TINY).log() - distances / 2).softmax(1)
+    return weights @ cells
+
+
+def _centrality(point: Point, box: Box) -> float:
     x, y = box.centre
-    return 2 * max(abs(point[0] - x) / box.w, abs(point[1] - y) / box.h) <= CENTRAL_SHARE
+    off_centre = max(abs(point[0] - x) / box.w, abs(point[1] - y) / box.h)
+    return math.exp(-0.5 * (off_centre / CLICK_SPREAD) ** 2)

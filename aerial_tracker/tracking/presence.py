@@ -2,18 +2,35 @@
 
 import math
 
+import numpy as np
+
 from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.tracking.candidates import Candidate, ramp
 from aerial_tracker.values import State
 
 FIRST_RESPONSE, FIRST_IOU = 0.45, 0.8
 """What is expected of a new target. Small or blurred ones turn out to score less."""
+FIRST_SIGHTS = 3
+"""The sights that those first expectations count as."""
 LEAST_RESPONSE, LEAST_IOU = 0.33, 0.6
 """Expectations fall no lower, or clutter would meet them."""
+USUAL_MATCH = 0.85
+MATCHER_SHARE = 0.8
+"""Of the matcher's say in the detection stage, what it has in the score."""
+AGREEMENT_POWER = 0.8
+"""Under 1, since the filters and the matcher tend to fall together."""
+NEWCOMER_DOUBT = 0.3
+"""Added to the score that a far find needs, just after a loss."""
+CHANGING = 0.93
+"""The share of its usual response below which the target's look is changing."""
 USUAL_TIME = 3.0
 """Seconds over which expectations follow the target's own scores."""
 LONGEST_STEP = 0.35
 """Seconds between frames over which a trail is unbroken."""
+CALIBRATION = (0.2, 0.65, 0.75, 0.93, 1.0), (0.33, 0.63, 0.8, 0.95, 0.98)
+"""Scores of a target that is seen, and the chance at each that its box is a good one."""
+COASTING_CHANCE, COASTING_TIME = 0.2, 0.3
+"""That chance for a box that has just begun to coast, and the seconds in which it falls by 1/e."""
 
 
 class Presence:
@@ -25,6 +42,8 @@ class Presence:
     def __init__(self, settings: TrackerSettings) -> None:
         self._settings = settings
         self._usual_response, self._usual_iou = FIRST_RESPONSE, FIRST_IOU
+        self._sights = FIRST_SIGHTS
+        self._seen_score = 1.0
         self.time_since_seen = 0.0
         self.time_since_trace = 0.0
         """Since the box last rested on any evidence, even too little to report."""
@@ -37,36 +56,49 @@ class Presence:
         return State.COASTING if self.time_since_seen <= self._settings.coast_time else State.LOST
 
     @property
+    def confidence(self) -> float:
+        """The chance that the box overlaps the target by half or more."""
+        if self.time_since_seen:
+            return COASTING_CHANCE * math.exp(-self.time_since_seen / COASTING_TIME)
+        return float(np.interp(self._seen_score, *CALIBRATION))
+
+    @property
     def is_unbroken(self) -> bool:
         """Whether the target was seen a moment ago."""
         return not (self.time_since_seen or self.time_since_trace)
 
-    def confidence(self, candidate: Candidate) -> float:
-        """0..1. The filters know the target, and the network knows a box that fits."""
+    @property
+    def coldness(self) -> float:
+        """0 on an unbroken trail, and 1 from half the coasting time after the last trace."""
+        return ramp(self.time_since_trace, 0, self._settings.coast_time / 2)
+
+    def resemblance(self, candidate: Candidate, coldness: float) -> float:
+        """0..1. On a warm trail the filters or the matcher may vouch; on a cold one, both must."""
         response = ramp(candidate.response, 0, max(self._usual_response, LEAST_RESPONSE))
         fit = ramp(candidate.iou, 0, max(self._usual_iou, LEAST_IOU))
-        return min(response * fit * candidate.identity, 1.0)
+        say = self._settings.matcher_weight
+        match = ramp(candidate.match, 0, USUAL_MATCH) if say else 1.0
+        either = response + MATCHER_SHARE * say * (match - response)
+        both = math.pow(response * match, AGREEMENT_POWER)
+        return (either + coldness * (both - either)) * fit
 
-    def accepts_near(self, candidate: Candidate) -> bool:
-        """Whether a candidate at the expected place is the target."""
-        settings = self._settings
-        needed = self._in_time(
-            self.time_since_trace, settings.seen_confidence, settings.regain_confidence
-        )
-        return self.confidence(candidate) >= needed
+    def is_changing(self, candidate: Candidate) -> bool:
+        """Whether the filters know the target less well than they usually do."""
+        return candidate.response < CHANGING * self._usual_response
 
-    def accepts_far(self, candidate: Candidate) -> bool:
-        """Whether one from elsewhere is. Just after a loss, it is more likely a look-alike."""
+    def needed(self, stray: float) -> float:
+        """The score that makes a candidate the target, if it is so many times its reach away."""
         settings = self._settings
-        needed = self._in_time(
-            self.time_since_seen, settings.sure_confidence, settings.regain_confidence
-        )
-        return self.confidence(candidate) >= needed
+        least = settings.seen_confidence
+        least += self.coldness * (settings.regain_confidence - least)
+        waited = ramp(self.time_since_seen, 0, settings.coast_time)
+        most = settings.stray_confidence + NEWCOMER_DOUBT * (1 - waited)
+        return least + (most - least) * stray / (1 + stray)
 
     def is_trace(self, candidate: Candidate) -> bool:
         """Whether a rejected candidate is still a better guess than the motion model's."""
         strong = candidate.response * candidate.prior >= self._settings.trace_response
-        return strong and self.state is State.COASTING
+        return strong and not candidate.claimed and self.state is State.COASTING
 
     def skip(self, seconds: float) -> None:
         """Time has passed between frames. What is more than a step counts as out of sight."""
@@ -75,7 +107,9 @@ class Presence:
     def see(self, candidate: Candidate, seconds: float) -> None:
         """The target is in this frame, which came `seconds` after the last."""
         self.time_since_seen = self.time_since_trace = 0.0
-        share = -math.expm1(-seconds / USUAL_TIME)
+        self._seen_score = candidate.score
+        self._sights += 1
+        share = max(-math.expm1(-seconds / USUAL_TIME), 1 / self._sights)
         self._usual_response += share * (candidate.response - self._usual_response)
         self._usual_iou += share * (candidate.iou - self._usual_iou)
 
@@ -83,6 +117,3 @@ class Presence:
         """It is not."""
         self.time_since_seen += seconds
         self.time_since_trace += min(seconds, LONGEST_STEP)
-
-    def _in_time(self, seconds: float, at_first: float, when_lost: float) -> float:
-        return at_first + (when_lost - at_first) * ramp(seconds, 0, self._settings.coast_time)

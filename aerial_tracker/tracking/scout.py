@@ -1,11 +1,11 @@
 """Where else to look for a target that is out of sight.
 
 The network can afford one more crop a frame. So the target's thumbnail and colours are matched
-against the whole frame, shrunk to a bounded size, and the best place not lately tried is next.
+against a window of bounded size on the shrunken frame, and the best place not lately tried is next.
 """
 
 import math
-from collections import deque
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,13 +16,17 @@ from aerial_tracker.tracking.crop import resample
 from aerial_tracker.tracking.palette import CORE, Palette
 from aerial_tracker.values import Box, Image, Point
 
-THUMBNAIL_SIZE = 12
-"""Pixels that the target measures in the shrunken frame, where `MOST_PIXELS` allows."""
-MOST_PIXELS = 80_000
+THUMBNAIL_SIZES = (7, 12)
+"""Pixels that the target measures in the shrunken frame: as many as let the frame fit a window."""
+MOST_PIXELS = 56_000
+"""In a window. A frame that is larger still is searched a part at a time."""
 CONTEXT = 1.3
 """A thumbnail's sides over the target's, which takes in its outline."""
-TRIED_PLACES = 3
-NEARNESS = 0.25
+TRIED = 0.6
+"""What having just been tried takes from a match."""
+COVERED = 1.2
+"""Target sizes around a lead that a crop on it has searched."""
+NEARNESS = 0.3
 """What being at the expected place adds to a match, whose shape and colours each score up to 1."""
 NEAR_SIZES = 4.0
 """Target sizes from there at which half of that is left."""
@@ -32,7 +36,7 @@ class Lead(NamedTuple):
     """A place that is worth a crop."""
 
     box: Box
-    margin: float
+    margin: float = 0.0
     """By how much it matches better than the best impostor did, while the target was in sight."""
 
 
@@ -40,61 +44,99 @@ class Scout:
     """Looks for one view of the target, at its size then. It works in shrunken pixels."""
 
     def __init__(self, image: Image, box: Box) -> None:
-        frame_size = _size_of(image)
-        scale = max(box.size / THUMBNAIL_SIZE, frame_size / math.sqrt(MOST_PIXELS))
-        self._shrunken_size = frame_size / scale
+        fitting = _size_of(image) / math.sqrt(MOST_PIXELS)
+        scale = box.size / float(np.clip(box.size / fitting, *THUMBNAIL_SIZES))
+        self._shrunken_size = _size_of(image) / scale
         """The same for every frame, whatever its resolution and shape."""
         self._box = box.scaled(1 / scale, 1 / scale)
         sides = [max(round(CONTEXT * side), 3) for side in self._box[2:]]
-        self._thumbnail = resample(image, box.centre, scale, sides)
-        self._scene = self._shrink(image, scale)
+        self._thumbnail = _grey(resample(image, box.centre, scale, sides))
+        self._first_window = self._window(image, scale, self._box.centre)
+        self._scene = self._shrink(image, scale, self._first_window)
         self.palette = Palette(image, box)
-        self.tried: deque[Point] = deque(maxlen=TRIED_PLACES)
 
-    def best_lead(self, image: Image, expected: Point) -> Lead:
-        """The best match that was not lately tried, favouring those near the expected point."""
+    def best_leads(
+        self,
+        image: Image,
+        around: Point,
+        hopes: Sequence[Point],
+        tried: Sequence[Point],
+        count: int,
+    ) -> list[Lead]:
+        """The best matches in the window around a point.
+
+        Places near one of `hopes` count for more, and those `tried` (the latest first) for less.
+        """
         scale = _size_of(image) / self._shrunken_size
-        match = self._match(self._shrink(image, scale))
-        distance = np.hypot(*_offsets(match, (expected[0] / scale, expected[1] / scale)))
+        window = self._window(image, scale, (around[0] / scale, around[1] / scale))
+        match = self._match(self._shrink(image, scale, window))
+        offsets = (_offsets(window, (x / scale, y / scale)) for x, y in hopes)
+        distance = np.sqrt(np.minimum.reduce([across**2 + down**2 for across, down in offsets]))
         appeal = match + NEARNESS / (1 + distance / (NEAR_SIZES * self._box.size))
-        for place in self.tried:
-            appeal[self._around(match, place)] = -1
-        row, column = divmod(int(appeal.argmax()), match.shape[1])
-        self.tried.append((column + 0.5, row + 0.5))
-        box = Box.from_centre(*self.tried[-1], self._box.w, self._box.h).scaled(scale, scale)
-        return Lead(box, float(match[row, column]) - self._best_impostor)
+        for age, (x, y) in enumerate(tried):
+            appeal[self._around(window, (x / scale, y / scale))] -= TRIED * (1 - age / len(tried))
+        leads = []
+        for _ in range(count):
+            row, column = divmod(int(appeal.argmax()), match.shape[1])
+            place = window.x + column + 0.5, window.y + row + 0.5
+            appeal[self._around(window, place)] = -np.inf
+            box = Box.from_centre(*place, self._box.w, self._box.h).scaled(scale, scale)
+            leads.append(Lead(box, float(match[row, column]) - self._best_impostor))
+        return leads
 
     @cached_property
     def _best_impostor(self) -> float:
         match = self._match(self._scene)
-        return float(match[~self._around(match, self._box.centre)].max(initial=0))
+        match[self._around(self._first_window, self._box.centre)] = 0
+        return float(match.max())
 
-    def _shrink(self, image: Image, scale: float) -> Image:
-        """A frame, with a margin that lets the thumbnail's centre reach each edge."""
-        rows, columns = (math.ceil(side / scale) for side in image.shape[:2])
-        padded = columns + self._thumbnail.shape[1] - 1, rows + self._thumbnail.shape[0] - 1
-        return resample(image, (columns * scale / 2, rows * scale / 2), scale, padded)
+    def _window(self, image: Image, scale: float, centre: Point) -> Box:
+        """As much of the frame as can be afforded, centred on a point as far as its edges let."""
+        frame = np.ceil(np.array(image.shape[1::-1]) / scale)
+        sides = np.ceil(frame * min(math.sqrt(MOST_PIXELS) / self._shrunken_size, 1))
+        corner = np.clip(np.rint(centre - sides / 2), 0, frame - sides)
+        return Box(*corner.tolist(), *sides.tolist())
+
+    def _shrink(self, image: Image, scale: float, window: Box) -> Image:
+        """A window, with a margin that lets the thumbnail's centre reach each edge."""
+        rows, columns = self._thumbnail.shape
+        padded = int(window.w) + columns - 1, int(window.h) + rows - 1
+        return resample(image, window.scaled(scale, scale).centre, scale, padded, most_samples=2)
 
     def _match(self, shrunken: Image) -> Image:
         """The score for the target's centre being at each pixel, without the margin."""
-        shape = cv2.matchTemplate(shrunken, self._thumbnail, cv2.TM_CCOEFF_NORMED)
+        grey, sides = _grey(shrunken), self._thumbnail.shape[::-1]
+        shape = cv2.matchTemplate(grey, self._thumbnail, cv2.TM_CCOEFF_NORMED)
+        inner = tuple(
+            slice(side // 2, side // 2 + count)
+            for side, count in zip(sides[::-1], shape.shape, strict=True)
+        )
+        # Correlation alone ignores contrast, and so finds the target in the noise of a clear sky.
+        mean = cv2.boxFilter(grey, cv2.CV_32F, sides)
+        variance = abs(cv2.sqrBoxFilter(grey, cv2.CV_32F, sides) - mean * mean)[inner]
+        own = float(self._thumbnail.var())
+        contrast = 2 * np.sqrt(variance * own) / (variance + own + 1)
         core = [math.ceil(CORE * side) for side in self._box[2:]]
-        colours = cv2.blur(self.palette.highlight(shrunken), core)
-        top, left = (side // 2 for side in self._thumbnail.shape[:2])
-        match: Image = shape + colours[top : top + shape.shape[0], left : left + shape.shape[1]]
+        match: Image = shape * contrast + cv2.blur(self.palette.highlight(shrunken), core)[inner]
         return match
 
-    def _around(self, match: Image, place: Point) -> Image:
-        across, down = _offsets(match, place)
-        mask: Image = (abs(across) < self._box.size) & (abs(down) < self._box.size)
-        return mask
+    def _around(self, window: Box, place: Point) -> tuple[slice, ...]:
+        reach = COVERED * self._box.size
+        return tuple(
+            slice(max(round(at - reach), 0), max(round(at + reach), 0))
+            for at in (place[1] - window.y, place[0] - window.x)
+        )
 
 
 def _size_of(image: Image) -> float:
     return math.sqrt(image.shape[0] * image.shape[1])
 
 
-def _offsets(match: Image, point: Point) -> tuple[Image, Image]:
+def _grey(pixels: Image) -> Image:
+    return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def _offsets(window: Box, point: Point) -> tuple[Image, Image]:
     """Of each column and each row from a point, shaped to broadcast."""
-    down, across = (np.arange(side, dtype=np.float32) + 0.5 for side in match.shape)
-    return across - point[0], down[:, None] - point[1]
+    across, down = (np.arange(side, dtype=np.float32) + 0.5 for side in window[2:])
+    return across + float(window.x - point[0]), down[:, None] + float(window.y - point[1])

@@ -1,19 +1,46 @@
 """What the host knows of one target, and how a frame's outcome changes it."""
 
+import math
+from typing import NamedTuple
+
+import numpy as np
+
 from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.tracking.candidates import Candidate, ramp
 from aerial_tracker.tracking.clock import FrameClock
 from aerial_tracker.tracking.glance import Glance
-from aerial_tracker.tracking.inputs import bounds_of, confined
+from aerial_tracker.tracking.identity import Identity
+from aerial_tracker.tracking.inputs import bounds_of, confined, is_whole
+from aerial_tracker.tracking.leads import Leads
 from aerial_tracker.tracking.memory import Memory
-from aerial_tracker.tracking.motion import Motion
+from aerial_tracker.tracking.motion import Motion, moved
 from aerial_tracker.tracking.presence import LONGEST_STEP, Presence
+from aerial_tracker.tracking.rivals import Rival
 from aerial_tracker.tracking.scout import Lead
 from aerial_tracker.tracking.stillness import Stillness
 from aerial_tracker.values import Box, Image, Result
 
-CLEAR_MARGIN = 0.3
-"""By which a lead must beat the impostors to earn the whole bonus."""
+RATE_TIME = 0.1
+"""Seconds for which the rates in the settings are stated."""
+OUTSIDE_DOUBT = 0.2
+"""What is added to the score that a find needs, while the target should be out of the picture."""
+IMPOSSIBLE_STRAY = 2.5
+RESIZING_SCORES = (0.2, 0.85)
+"""Between these, a box goes from keeping its size to taking the measured one."""
+HASTE = 1.7
+"""Lessons come so many times sooner while the target's look is changing."""
+JOSTLED_SHARE = 0.35
+SMALLEST_GLANCE = 16.0
+"""Pixels. The box of a smaller target is mostly background, which a glance would follow."""
+LEAST_RESIZING = 0.6
+"""The box that is reported takes at least this share of the change."""
+
+
+class Lesson(NamedTuple):
+    """A good sight of the target, in the crop that was last searched."""
+
+    box: Box
+    view_share: float
 
 
 class Target:
@@ -24,30 +51,25 @@ class Target:
     ) -> None:
         self._settings = settings
         self._clock = FrameClock(settings.frame_rate, stamp)
-        self._motion = Motion(settings, box)
+        self._motion = Motion(settings, image, box)
         self._memory = Memory(image, box)
+        self._presence = Presence(settings)
         self._stillness = Stillness(image, box)
         self._bounds = bounds_of(image)
-        self._seconds = 0.0
+        self._unsearched = self._untaught = 0.0
+        """Seconds since both stages last ran, and of sight since the last lesson."""
         self._glance: Glance | None = None
-        self._glanced = 0
-        """Frames since both stages last ran."""
-        self.presence = Presence(settings)
-        self.box = box
-        """The best estimate so far."""
-        self.unlearned = False
-        """Whether the filters have yet to learn from a good sight of the target in `box`."""
+        self.seconds = 0.0
+        """Since the last frame."""
+        self.identity = Identity(settings, self._presence, self._memory)
+        self.leads = Leads(settings, self._presence, self._motion, self._memory)
+        self.lesson: Lesson | None = None
+        """What the engine has yet to learn."""
 
-    def advance(self, image: Image, stamp: float | None) -> None:
-        """Move on to a new frame, whose resolution may be new too, and predict the box."""
-        self._seconds = self._clock.step(stamp)
-        self.presence.skip(self._seconds)
-        before, self._bounds = self._bounds, bounds_of(image)
-        if self._bounds != before:
-            self._motion.rescale(self._bounds.w / before.w, self._bounds.h / before.h)
-            self._glance = None
-        self.box = confined(self._motion.predict(self._seconds), self._bounds)
-        self._stillness.observe(image, self.box, self._seconds)
+    @property
+    def box(self) -> Box:
+        """The best estimate so far."""
+        return confined(self._motion.box, self._bounds)
 
     @property
     def is_frozen(self) -> bool:
@@ -57,86 +79,115 @@ class Target:
     @property
     def spread(self) -> float:
         """How far off the predicted box may be, in target sizes."""
-        blind = self.presence.time_since_trace + min(self._seconds, LONGEST_STEP)
+        blind = self._presence.time_since_trace + min(self.seconds, LONGEST_STEP)
         return self._settings.prior_sigma + self._settings.prior_growth * blind
+
+    def advance(self, image: Image, stamp: float | None) -> None:
+        """Move on to a new frame, whose resolution may be new too, and predict the box."""
+        self.seconds = self._clock.step(stamp)
+        self._unsearched += self.seconds
+        self._presence.skip(self.seconds)
+        before, self._bounds = self._bounds, bounds_of(image)
+        if self._bounds != before:
+            self._motion.rescale(self._bounds.w / before.w, self._bounds.h / before.h)
+            self._glance = None
+        last = self._motion.box
+        self.identity.rivals.advance(last, self._motion.predict(image, self.seconds), self.seconds)
+        self._stillness.observe(image, self.box, self.seconds)
 
     def glanced(self, image: Image) -> Result | None:
         """The result, if the target looks as it did in a sure frame a moment ago."""
-        glance, self._glance = self._glance, None
-        if glance is None or glance.age + self._seconds > self._settings.glance_time:
+        if self._glance is None or self._unsearched > self._settings.glance_time:
             return None
-        box, match = glance.find(image, self.box)
+        box, match = self._glance.find(image, self.box)
         if match < self._settings.glance_match:
             return None
-        glance.age += self._seconds
-        self._glance = glance
-        self._glanced += 1
-        self._move_to(box)
-        return self._result(glance.confidence)
+        self._motion.correct(confined(box, self._bounds))
+        return self._result(self.box)
 
-    def next_lead(self, image: Image) -> Lead:
-        """Where to look when the target is not at the predicted box."""
-        box, margin = self._memory.next_lead(image, self.box.centre)
-        return Lead(confined(box, self._bounds), margin)
+    def leads_elsewhere(self, image: Image, searched: Box, count: int) -> list[Lead]:
+        """Where to look, now that the target is not at the box that was searched."""
+        self._motion.coast()
+        leads = self.leads.elsewhere(image, searched, count)
+        return [Lead(confined(box, self._bounds), margin) for box, margin in leads]
 
-    def identified(self, image: Image, candidate: Candidate, lead: Lead | None = None) -> Candidate:
-        """The candidate, checked against the memory's views.
+    def is_jolted(self, candidate: Candidate) -> bool:
+        """Whether a doubtful candidate may be a stranger that the camera has just swung on to."""
+        doubtful = candidate.score < self._settings.sure_confidence
+        return doubtful and self._presence.is_unbroken and self._motion.is_jolted()
 
-        Wrong colours count against it; less so on an unbroken trail, where the light may have
-        changed. A lead that beats the scene's impostors counts for it, as when a car has turned.
-        """
-        settings, presence = self._settings, self.presence
-        unbroken = lead is None and presence.is_unbroken
-        if unbroken and presence.confidence(candidate) >= settings.sure_confidence:
-            return candidate
-        likeness = self._memory.likeness(image, confined(candidate.refined, self._bounds))
-        identity = ramp(likeness, settings.strange_colours, settings.own_colours)
-        if unbroken:
-            identity = (1 + identity) / 2
-        elif lead and lead.box.iou(candidate.refined):
-            # Not at once: a newcomer is the likelier cause of a good lead just after a loss.
-            waited = ramp(presence.time_since_seen, 0, settings.coast_time)
-            identity *= 1 + settings.lead_bonus * waited * ramp(lead.margin, 0, CLEAR_MARGIN)
-        return candidate._replace(identity=identity)
+    def accepts(self, candidate: Candidate, jump: bool = False) -> bool:
+        """Whether a candidate is the target. The further it has strayed, the more that takes."""
+        presence = self._presence
+        if candidate.score < presence.needed(0):
+            return False
+        if presence.is_unbroken and not (jump or candidate.claimed):
+            return True
+        self._motion.coast()
+        outside = OUTSIDE_DOUBT * (1 - self._motion.box.iou(self.box))
+        return candidate.score >= presence.needed(self._motion.stray(candidate.refined)) + outside
 
-    def seen(self, image: Image, candidate: Candidate) -> Result:
+    def passed_over(self, candidate: Candidate) -> None:
+        """A find has not been taken. One where the target cannot be is known for a look-alike."""
+        alike = candidate.score >= self._presence.needed(0)
+        if alike and self._motion.stray(candidate.refined) > IMPOSSIBLE_STRAY:
+            self.identity.rivals.add(Rival(candidate.refined, candidate.score))
+        else:
+            self.leads.passed_over(candidate)
+
+    def seen(self, image: Image, candidate: Candidate, jump: bool = False) -> Result:
         """The candidate is the target."""
-        settings, confidence = self._settings, self.presence.confidence(candidate)
-        frames, self._glanced = 1 + self._glanced, 0
-        seconds, very_sure = frames * self._seconds, confidence >= settings.glance_confidence
-        self.presence.see(candidate, seconds)
-        # Glances keep the size. A doubtful box may have taken in a neighbour, and makes none up.
-        self._move_to(candidate.box(settings, frames if very_sure else 1))
-        self.unlearned = (
-            candidate.iou >= settings.learn_iou and confidence >= settings.learn_confidence
+        settings, score = self._settings, candidate.score
+        seconds, self._unsearched = min(self._unsearched, LONGEST_STEP), 0.0
+        self._presence.see(candidate, seconds)
+        # The next crop follows a doubtful box slowly: it may hold a neighbour, or half the target.
+        sure = ramp(score, *RESIZING_SCORES)
+        share = 1 - (1 - settings.size_rate) ** math.sqrt(seconds / RATE_TIME)
+        steady = confined(candidate.box(settings, share * sure), self._bounds)
+        jostled = (
+            not jump and score < settings.sure_confidence and self.identity.rivals.crowd(steady)
         )
-        if confidence >= settings.sure_confidence:
-            self._memory.remember(image, self.box, seconds)
-        if very_sure:
-            self._glance = Glance(image, self.box, confidence)
-        return self._result(confidence)
-
-    def found_elsewhere(self, image: Image, candidate: Candidate) -> Result:
-        """The same, after a jump that says nothing of the target's velocity."""
-        self._motion = Motion(self._settings, candidate.box(self._settings))
-        self._motion.predict(self._seconds)
-        return self.seen(image, candidate)
+        if jostled:
+            # The rival may be dragging the box along, so the target mostly keeps to its course.
+            course, found = np.array(self.box.centre), np.array(steady.centre)
+            steady = moved(steady, ((1 - JOSTLED_SHARE) * (course - found)).tolist())
+        self._motion.correct(steady, jump)
+        if is_whole(steady, self._bounds) and not jostled:
+            self._study(image, candidate, seconds)
+        very_sure = settings.glance_time and score >= settings.glance_confidence
+        self._glance = (
+            Glance(image, steady) if very_sure and steady.size >= SMALLEST_GLANCE else None
+        )
+        return self._result(
+            confined(candidate.box(settings, max(sure, LEAST_RESIZING)), self._bounds)
+        )
 
     def missed(self, candidate: Candidate | None = None) -> Result:
         """The target is not in sight, though the best candidate may be a trace of it."""
-        self.presence.miss(self._seconds)
-        self._glance, self._glanced = None, 0
-        if candidate is None:
-            return self._result(0.0)
-        if self.presence.is_trace(candidate):
-            self.presence.time_since_trace = 0.0
-            self._move_to(candidate.box(self._settings))
-        return self._result(self.presence.confidence(candidate))
+        self._presence.miss(self.seconds)
+        self._glance, self._unsearched = None, 0.0
+        if candidate and self._presence.is_trace(candidate):
+            self._presence.time_since_trace = 0.0
+            self._motion.box = candidate.box(self._settings, 0)
+        return self._result(self.box)
 
-    def _move_to(self, box: Box) -> None:
-        self.box = confined(box, self._bounds)
-        self._motion.correct(self.box)
+    def _study(self, image: Image, candidate: Candidate, seconds: float) -> None:
+        settings, score = self._settings, candidate.score
+        self._untaught += seconds
+        haste = HASTE if self._presence.is_changing(candidate) else 1
+        due = haste * self._untaught >= settings.learn_time
+        if due and candidate.iou >= settings.learn_iou and score >= settings.learn_confidence:
+            steps, self._untaught = min(self._untaught, LONGEST_STEP) / RATE_TIME, 0.0
+            self.lesson = Lesson(self.box, 1 - (1 - settings.view_rate) ** steps)
+        if score >= settings.sure_confidence:
+            self._memory.remember(image, self.box, seconds)
 
-    def _result(self, confidence: float) -> Result:
-        state, unseen = self.presence.state, self.presence.time_since_seen
-        return Result(self.box, confidence, state, self._motion.velocity, unseen)
+    def _result(self, box: Box) -> Result:
+        presence = self._presence
+        return Result(
+            box,
+            presence.confidence,
+            presence.state,
+            self._motion.velocity,
+            presence.time_since_seen,
+        )

@@ -10,6 +10,7 @@ from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.tracking import inputs
 from aerial_tracker.tracking.device import build_on
 from aerial_tracker.tracking.engine import Engine
+from aerial_tracker.tracking.search import Search
 from aerial_tracker.tracking.stopwatch import Stopwatch
 from aerial_tracker.tracking.target import Target
 from aerial_tracker.values import Image, Result, State
@@ -58,7 +59,7 @@ class Tracker:
         """Start on the target in this x, y, w, h box, and forget any other."""
         image = inputs.checked_image(frame)
         box = inputs.checked_box(box, inputs.bounds_of(image))
-        self._target = Target(self.settings, image, box, inputs.checked_stamp(stamp))
+        self._target = Target(self._engine.settings, image, box, inputs.checked_stamp(stamp))
         self._engine.start(image, box)
         return Result(box, confidence=1.0, state=State.TRACKING)
 
@@ -84,22 +85,11 @@ class Tracker:
         if target.is_frozen:
             return target.missed()
         glanced = target.glanced(image)
-        self._watch.lap("glance")
+        self._watch.lap("prediction")
         if glanced:
             return glanced
 
-        near = self._engine.search(image, target.box, target.spread)
-        near = target.identified(image, near)
-        if target.presence.accepts_near(near):
-            return target.seen(image, near)
-
-        lead = target.next_lead(image)
-        self._watch.lap("scouting")
-        far = self._engine.search(image, lead.box, self.settings.prior_sigma)
-        far = target.identified(image, far, lead)
-        if target.presence.accepts_far(far):
-            return target.found_elsewhere(image, far)
-        return target.missed(near)
+        return Search(self._engine, target, image, self._watch).result()
 
     def learn(self) -> None:
         """Update the filters from the last frame, if the tracker was sure of it.
@@ -107,10 +97,10 @@ class Tracker:
         `update` leaves this until its next call, so that the box is out first. Calling it while
         waiting for a frame shortens that frame's latency, and changes no result.
         """
-        if self._target and self._target.unlearned:
+        if self._target and self._target.lesson:
             self._watch.resume()
-            self._engine.learn(self._target.box)
-            self._target.unlearned = False
+            self._engine.learn(*self._target.lesson)
+            self._target.lesson = None
             self._watch.lap("learning")
 
     def close(self) -> None:

@@ -21,7 +21,7 @@ def boxes_of(tracker, vehicle):
     return [tracker.update(*scene_frame(index)).box for index in range(3, 60, 3)]
 
 
-@pytest.mark.parametrize("preset", ["default", "paper"])
+@pytest.mark.parametrize("preset", ["default", "fast", "paper"])
 def test_one_capture_serves_every_target_as_the_cpu_does(preset, monkeypatch):
     gpu, cpu = Tracker("cuda", preset), Tracker("cpu", preset)
     monkeypatch.delattr(torch.cuda, "CUDAGraph")

@@ -40,7 +40,7 @@ def assert_followed(results, truth=true_box):
         assert result.box.iou(truth(index)) > 0.5
 
 
-@pytest.mark.parametrize("preset", ["default", "paper"])
+@pytest.mark.parametrize("preset", ["default", "fast", "paper"])
 def test_each_preset_follows_a_car_even_in_the_callers_inference_mode(preset):
     with torch.inference_mode():
         tracker = Tracker("cpu", preset)
@@ -48,7 +48,7 @@ def test_each_preset_follows_a_car_even_in_the_callers_inference_mode(preset):
         assert_followed(run(tracker, 1, 20))
 
 
-@pytest.mark.parametrize("preset", ["default", "paper"])
+@pytest.mark.parametrize("preset", ["default", "fast", "paper"])
 def test_the_box_grows_with_a_zoom(preset):
     tracker, box = Tracker("cpu", preset), true_box(0)
     tracker.init(FIRST, box)
@@ -101,8 +101,8 @@ def test_glances_stand_in_for_the_network_only_just_after_a_sure_frame(tracker):
     searched = []
     for index in range(STEP, 8 * STEP, STEP):
         assert_followed({index: tracker.update(*scene_frame(index))})
-        searched.append("trunk" in tracker.stage_seconds)
-    assert searched == [True, False, False] * 2 + [True]
+        searched.append("network" in tracker.stage_seconds)
+    assert searched == [True, False] * 3 + [True]
     assert tracker.update(np.zeros_like(FIRST), 8 * STEP / RATE).state is State.COASTING
 
 
@@ -220,7 +220,7 @@ def test_bad_input_names_its_cause_and_keeps_the_target(tracker, method, argumen
     ("call", "cause"),
     [
         (lambda: Tracker("gpu"), "one of auto, cpu, cuda"),
-        (lambda: Tracker(preset="best"), "one of default, paper"),
+        (lambda: Tracker(preset="best"), "one of default, fast, paper"),
         (lambda: Tracker(preset="paper", settings=TrackerSettings()), "not both"),
         (lambda: Tracker("cpu").update(FIRST), "call init"),
     ],

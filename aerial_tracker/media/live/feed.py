@@ -10,9 +10,9 @@ import av
 from av.video.reformatter import VideoReformatter
 
 from aerial_tracker.errors import InputError
-from aerial_tracker.media.limits import MOST_PIXELS
 from aerial_tracker.media.live.clock import CameraClock
 from aerial_tracker.media.stamps import plausible_rate
+from aerial_tracker.pictures import MOST_PIXELS
 from aerial_tracker.values import Frame
 
 LONGEST_BACKLOG = 0.5

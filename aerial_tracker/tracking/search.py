@@ -1,0 +1,97 @@
+"""One frame's search: near the prediction first, and elsewhere with the crops that are left."""
+
+from aerial_tracker.tracking.candidates import Candidate
+from aerial_tracker.tracking.engine import Engine
+from aerial_tracker.tracking.inputs import bounds_of, confined
+from aerial_tracker.tracking.scout import Lead
+from aerial_tracker.tracking.stopwatch import Stopwatch
+from aerial_tracker.tracking.target import Target
+from aerial_tracker.values import Box, Image, Result
+
+LEAD_SPREAD = 2.0
+"""How far off a lead may be, in target sizes."""
+AS_GOOD = 0.95
+"""The share of the first look's score with which a closer one replaces it."""
+FAR_BETTER = 0.25
+"""By how much a find must outscore what is being followed."""
+
+
+class Search:
+    """Made anew for each frame."""
+
+    def __init__(self, engine: Engine, target: Target, image: Image, watch: Stopwatch) -> None:
+        self._engine, self._target, self._image, self._watch = engine, target, image, watch
+        self._predicted = target.box
+        self._looks_left = engine.settings.looks
+        self._found: list[Candidate] = []
+        self._latest: Candidate | None = None
+        """The best of the last crop, which is the only one that the engine can learn from."""
+
+    def result(self) -> Result:
+        """Search, and tell the target the outcome."""
+        target = self._target
+        near = self._near() if target.leads.starts_near(target.box) else None
+        if near and target.is_jolted(near):
+            near = target.identity.best_of(self._image, self._found, target.box, Lead(target.box))
+            if target.accepts(near, jump=True):
+                return self._seen(near, jump=True)
+            near = None
+        if near and target.accepts(near):
+            better = self._better_than(near)
+            return self._seen(better, jump=True) if better else self._seen(near)
+        far = self._far()
+        if far:
+            return self._seen(far, jump=True)
+        target.identity.note_rivals(self._found, None)
+        return target.missed(near)
+
+    def _near(self) -> Candidate:
+        target = self._target
+        near = self._look(target.box, target.spread)
+        closer = target.leads.closer(near) if self._looks_left else None
+        if closer is None:
+            return near
+        again = self._look(
+            confined(closer, bounds_of(self._image)), self._engine.settings.prior_sigma
+        )
+        # Its size may still change only so fast: a sudden growth is often a neighbour.
+        again = self._latest = again._replace(expected=near.expected)
+        return again if again.score >= AS_GOOD * near.score else near
+
+    def _better_than(self, near: Candidate) -> Candidate | None:
+        target = self._target
+        lead = self._looks_left and target.leads.second_opinion(self._image, near, target.seconds)
+        if not lead:
+            return None
+        far = self._look(lead.box, LEAD_SPREAD, lead)
+        return (
+            far if far.score > near.score + FAR_BETTER and target.accepts(far, jump=True) else None
+        )
+
+    def _far(self) -> Candidate | None:
+        leads = self._target.leads_elsewhere(self._image, self._predicted, self._looks_left)
+        self._watch.lap("scouting")
+        for lead in leads:
+            found = self._look(lead.box, LEAD_SPREAD, lead)
+            if self._target.accepts(found, jump=True):
+                return found
+            self._target.passed_over(found)
+        return None
+
+    def _look(self, box: Box, spread: float, lead: Lead | None = None) -> Candidate:
+        self._looks_left -= 1
+        candidates = self._engine.search(self._image, box, spread)
+        self._found += candidates
+        self._latest = self._target.identity.best_of(
+            self._image, candidates, self._target.box, lead
+        )
+        return self._latest
+
+    def _seen(self, candidate: Candidate, jump: bool = False) -> Result:
+        result = self._target.seen(self._image, candidate, jump)
+        if candidate is not self._latest:
+            self._target.lesson = None
+        if not jump:
+            self._target.identity.note_rivals(self._found, result.box)
+        self._watch.lap("state")
+        return result
