@@ -10,12 +10,14 @@ from aerial_tracker.cli.console import run
 from aerial_tracker.cli.speed import speed
 from aerial_tracker.cli.to_bag import to_bag
 from aerial_tracker.cli.track import track
+from aerial_tracker.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(track)
 app.command()(benchmark)
 app.command()(speed)
 app.command()(to_bag)
+app.command()(train)
 
 
 @app.callback()

@@ -1,0 +1,1 @@
+"""Teach the network, from boxed stills and tracking sequences."""

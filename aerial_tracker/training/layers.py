@@ -1,0 +1,128 @@
+"""One picture, placed, turned and bent onto a crop."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from aerial_tracker.network.matcher import CROP_SIDE
+from aerial_tracker.training.collection import Points, Sighting
+from aerial_tracker.values import Image
+
+WAVES = 3
+WAVE_LENGTH = 0.25
+"""Object sizes to a radian of a bend."""
+ROUNDNESS = 0.7
+"""An object with no outline is taken to fill this superellipse: 1 is an ellipse, 0 the box."""
+MARGINS = (0.95, 1.25)
+"""How far beyond that it is cut out. A margin that varies gives no hint of the box."""
+HOLE_MARGIN = 5.0
+"""Crop pixels added to the sides of an object that is painted out."""
+
+_ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+_CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], 1)
+_BLOB = np.sign(_CIRCLE) * abs(_CIRCLE) ** ROUNDNESS / 2
+_COARSE = 16
+_FRACTION_BITS = 4
+
+
+def _centres(count: int) -> Points:
+    along = (np.arange(count) + 0.5) * CROP_SIDE / count
+    return np.stack(np.meshgrid(along, along), -1).reshape(-1, 2)
+
+
+_PIXELS = _centres(CROP_SIDE).reshape(CROP_SIDE, CROP_SIDE, 2).astype(np.float32)
+_KNOTS = _centres(_COARSE)
+
+
+@dataclass(frozen=True)
+class Pose:
+    """How far a layer strays from its picture."""
+
+    turn: float
+    """Radians."""
+    stretch: float
+    """The logarithm of the change of aspect."""
+    bend: float
+    """In object sizes."""
+    mirrored: bool
+
+
+class Layer:
+    """A sighting's picture, with the object at `centre` of the crop and `size` pixels large."""
+
+    def __init__(
+        self,
+        sighting: Sighting,
+        centre: NDArray[np.float64],
+        size: float,
+        pose: Pose,
+        rng: Generator,
+    ) -> None:
+        self._sighting, self._centre, self._rng = sighting, centre, rng
+        self._zoom = size / sighting.size
+        cos, sin = np.cos(pose.turn), np.sin(pose.turn)
+        sides = np.exp([pose.stretch / 2, -pose.stretch / 2]) * [-1 if pose.mirrored else 1, 1]
+        self._linear = self._zoom * sides[:, None] * np.array([[cos, -sin], [sin, cos]])
+        self._frequencies = rng.normal(size=(2, WAVES)) * 0.5 / (WAVE_LENGTH * size)
+        self._phases = rng.uniform(0, 2 * np.pi, WAVES)
+        self._amplitudes = rng.normal(size=(WAVES, 2)) * pose.bend * size / np.sqrt(WAVES)
+
+    def boxes(self, boxes: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Where the picture's (n, 4) boxes come to lie."""
+        rims = self._placed(boxes[:, None, :2] + boxes[:, None, 2:] * _BLOB)
+        low, high = rims.min(1), rims.max(1)
+        return np.hstack([(low + high) / 2, high - low])
+
+    def pixels(self) -> Image:
+        """(CROP_SIDE, CROP_SIDE, 3), with the picture's border repeated as a tracker's is."""
+        image, origin = self._sighting.picture.read(), self._sighting.box[:2]
+        shrink = max(int(0.5 + 1 / self._zoom), 1)
+        if shrink > 1:
+            image = cv2.resize(
+                image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA
+            )
+        bends = self._bend(_KNOTS).reshape(_COARSE, _COARSE, 2).astype(np.float32)
+        back = np.linalg.inv(self._linear)
+        affine = np.column_stack([back, origin - back @ self._centre]) / shrink - [0, 0, 0.5]
+        places = cv2.transform(_PIXELS + cv2.resize(bends, (CROP_SIDE, CROP_SIDE)), affine)
+        return cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+    def mask(self) -> NDArray[np.float32]:
+        """(CROP_SIDE, CROP_SIDE): 1 on the object, fading to 0 at its edge."""
+        box, outline = self._sighting.box, self._sighting.outline
+        softness = 0.7 if outline else self._rng.uniform(1, 2.5)
+        outline = outline or [box[:2] + box[2:] * _BLOB * self._rng.uniform(*MARGINS, (16, 1))]
+        polygons = [(self._placed(points) - 0.5) * 2**_FRACTION_BITS for points in outline]
+        mask = np.zeros((CROP_SIDE, CROP_SIDE), np.float32)
+        cv2.fillPoly(
+            mask, [points.astype(np.int32) for points in polygons], 1, shift=_FRACTION_BITS
+        )
+        return np.asarray(cv2.GaussianBlur(mask, (0, 0), softness), np.float32)
+
+    def without_object(self, pixels: Image) -> Image:
+        """The layer's pixels, with the object painted over by what lies along its shorter side."""
+        ((x, y, w, h),) = self.boxes(self._sighting.box[None])
+        hole = np.zeros((CROP_SIDE, CROP_SIDE), np.float32)
+        rim = np.array([x, y]) + (np.array([w, h]) + HOLE_MARGIN) * _BLOB * 1.1
+        cv2.fillPoly(hole, [rim.astype(np.int32)], 1)
+        hole = np.asarray(cv2.GaussianBlur(hole, (0, 0), 1.5), np.float32)
+        axis = int(w > h)
+        inward = np.sign((x, y)[axis] - CROP_SIDE / 2) or 1
+        shift = np.eye(2, 3)
+        shift[axis, 2] = inward * 1.15 * (min(w, h) + HOLE_MARGIN)
+        beside = cv2.warpAffine(pixels, shift, hole.shape, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.blendLinear(beside, pixels, hole, 1 - hole)
+
+    def _placed(self, points: Points) -> Points:
+        straight = (points - self._sighting.box[:2]) @ self._linear.T + self._centre
+        placed: Points = straight - self._bend(straight - self._bend(straight))
+        return placed
+
+    def _bend(self, points: Points) -> Points:
+        bend: Points = np.sin(points @ self._frequencies + self._phases) @ self._amplitudes
+        return bend

@@ -1,0 +1,202 @@
+"""Several crops that show one target as a flight might: moved, crowded, hidden or gone.
+
+A still has one background, so a network could know the target by what is behind it. Here it is
+often set before another picture or moved within its own, and a stranger may stand where it stood.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from aerial_tracker.network.matcher import CROP_SIDE, TARGET_SIZE
+from aerial_tracker.training.camera import Camera
+from aerial_tracker.training.collection import Collection, Sighting, Track
+from aerial_tracker.training.layers import Layer, Pose
+from aerial_tracker.values import Image
+
+SHOTS = 4
+"""Crops in a scene. The first two always show the target well."""
+CLEAR_SHOTS = 2
+OBJECTS = 12
+"""Boxes kept for a crop: the target's, then those nearest to it."""
+
+ELSEWHERE_SHARE, WALKED_SHARE = 0.3, 0.35
+"""Of crops, those with another picture behind the target, and those where it has left its place."""
+ABSENT_SHARE, REPLACED_SHARE, HIDDEN_SHARE, ODD_SIZE_SHARE = 0.22, 0.1, 0.25, 0.12
+"""Of the crops that need not be clear."""
+CROWDED_SHARE = 0.45
+OUTLINED_SHARE = 0.3
+"""Of draws, those made among objects with an outline, which paste best."""
+KIN_DRAWS = 6
+LOOSE_SHARE, LOOSENESS = 0.35, 0.09
+"""People box one object differently. The network should keep to the box that it was given."""
+NEAR_SHARE, NEAR_SHIFT, FAR_SHIFT = 0.3, 10.0, 44.0
+SIZE_SPREAD, ODD_SIZES = 0.19, (0.4, 2.6)
+MIRRORED_SHARE, SPUN_SHARE = 0.15, 0.06
+TURN, STRETCH, BEND = 0.1, 0.2, 0.09
+NEARBY_FRAMES = 5
+"""How many sightings apart the crops of a video are, at most, from a common one."""
+
+
+class Shot(NamedTuple):
+    """A crop and its truth. Arrays of shots have the same fields, with leading axes."""
+
+    pixels: Image
+    """(CROP_SIDE, CROP_SIDE, 3) RGB uint8."""
+    boxes: NDArray[np.float32]
+    """(OBJECTS, 4): cx, cy, w, h, the target's first."""
+    visible: NDArray[np.float32]
+    """(OBJECTS,): the share of each that shows; 0 for a row that is not there."""
+
+
+def draw_scene(collections: Sequence[Collection], rng: Generator) -> Shot:
+    """SHOTS crops of one target. Each collection, or else its extras, needs two origins."""
+    weights = np.array([collection.weight for collection in collections])
+    scene = _Scene(collections[rng.choice(len(weights), p=weights / weights.sum())], rng)
+    shots = [scene.shot(clear=index < CLEAR_SHOTS) for index in range(SHOTS)]
+    return Shot(*map(np.stack, zip(*shots, strict=True)))
+
+
+class _Canvas:
+    """A crop that is built up from the back."""
+
+    def __init__(self, layer: Layer, boxes: NDArray[np.float64]) -> None:
+        self.pixels, self.boxes = layer.pixels(), layer.boxes(boxes)
+        self.visible = np.ones(len(boxes))
+
+    def paste(self, layer: Layer, box: NDArray[np.float64]) -> int:
+        """Put a layer's object in front, and say which row it has."""
+        mask = layer.mask()
+        self.pixels = cv2.blendLinear(layer.pixels(), self.pixels, mask, 1 - mask)
+        sums = cv2.integral(mask)
+        centres, reach = self.boxes[:, :2], 0.4 * self.boxes[:, 2:]
+        (left, top), (right, bottom) = (
+            np.clip(corner, 0, CROP_SIDE).astype(int).T
+            for corner in (centres - reach, centres + reach)
+        )
+        covered = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+        self.visible *= 1 - covered / np.maximum((right - left) * (bottom - top), 1)
+        self.boxes = np.vstack([self.boxes, layer.boxes(box[None])])
+        self.visible = np.append(self.visible, 1)
+        return len(self.visible) - 1
+
+
+class _Scene:
+    def __init__(self, collection: Collection, rng: Generator) -> None:
+        self._extras, self._rng = collection.extras or collection, rng
+        self._track = self._any_track(collection)
+        self._moment = rng.integers(len(self._track.sightings))
+        self._camera = Camera(rng)
+        self._mirrored = self._chance(0.5)
+        self._looseness = rng.normal(0, LOOSENESS, 4) * self._chance(LOOSE_SHARE)
+
+    def shot(self, clear: bool) -> Shot:
+        rng, sighting = self._rng, self._sighting()
+        near = self._chance(NEAR_SHARE)
+        shift = rng.normal(0, NEAR_SHIFT, 2) if near else rng.uniform(-FAR_SHIFT, FAR_SHIFT, 2)
+        centre = CROP_SIDE / 2 + shift * (0.6 if clear else 1)
+        size = TARGET_SIZE * np.exp(rng.normal(0, SIZE_SPREAD))
+        if not clear and self._chance(ODD_SIZE_SHARE):
+            size = TARGET_SIZE * np.exp(rng.uniform(*np.log(ODD_SIZES)))
+        layer = self._layer(sighting, centre, size)
+        sides = sighting.box[2:]
+        box = sighting.box + np.tile(sides, 2) * self._looseness * [0.5, 0.5, 1, 1]
+
+        absent = not clear and self._chance(ABSENT_SHARE)
+        draw = rng.random() * (ELSEWHERE_SHARE + WALKED_SHARE if absent else 1)
+        if draw < ELSEWHERE_SHARE:
+            # Its own picture's objects will not do: the target is among them.
+            backdrop = self._stranger(apart=True)
+            place = centre if absent else self._beside(centre, size, 0.45, 2.0)
+            canvas = _Canvas(self._layer(backdrop, place, size), backdrop.picture.boxes)
+            row = None if absent else canvas.paste(layer, box)
+        elif draw < ELSEWHERE_SHARE + WALKED_SHARE:
+            place = centre if absent else self._beside(centre, size, 0.25, 1.6)
+            canvas = self._vacated(sighting, place, size)
+            row = None if absent else canvas.paste(layer, box)
+        else:
+            boxes, row = sighting.picture.boxes.copy(), sighting.row
+            boxes[row] = box
+            canvas = _Canvas(layer, boxes)
+        self._crowd(canvas, centre, size, clear)
+        return self._finished(canvas, row, layer.boxes(box[None])[0])
+
+    def _vacated(self, sighting: Sighting, place: NDArray[np.float64], size: float) -> _Canvas:
+        """The target's own picture, with the target painted out."""
+        layer = self._layer(sighting, place, size)
+        canvas = _Canvas(layer, np.delete(sighting.picture.boxes, sighting.row, 0))
+        canvas.pixels = layer.without_object(canvas.pixels)
+        return canvas
+
+    def _crowd(
+        self, canvas: _Canvas, centre: NDArray[np.float64], size: float, clear: bool
+    ) -> None:
+        """Paste strangers beside the target, and things over it."""
+        guests = []
+        if self._chance(CROWDED_SHARE):
+            nearest = 0.7 if clear else 0.35
+            guests.append((self._stranger(), self._beside(centre, size, nearest, 1.5), 1.0))
+        if not clear and self._chance(HIDDEN_SHARE):
+            guests.append((self._stranger(alike=False), self._beside(centre, size, 0.1, 0.9), 1.2))
+        if not clear and self._chance(REPLACED_SHARE):
+            guests.append((self._stranger(), centre, 1.25))
+        for guest, place, growth in guests:
+            scale = growth * np.exp(self._rng.normal(0, SIZE_SPREAD))
+            canvas.paste(self._layer(guest, place, size * scale), guest.box)
+
+    def _finished(self, canvas: _Canvas, row: int | None, target: NDArray[np.float64]) -> Shot:
+        order = np.argsort(np.hypot(*(canvas.boxes[:, :2] - target[:2]).T))
+        others = order[order != row][: OBJECTS - 1]
+        boxes, visible = np.tile(target, (OBJECTS, 1)), np.zeros(OBJECTS)
+        visible[0] = 0 if row is None else canvas.visible[row]
+        boxes[1 : 1 + len(others)] = canvas.boxes[others]
+        visible[1 : 1 + len(others)] = canvas.visible[others]
+        pixels = self._camera.shoot(canvas.pixels)
+        return Shot(pixels, boxes.astype(np.float32), visible.astype(np.float32))
+
+    def _sighting(self) -> Sighting:
+        sightings = self._track.sightings
+        moment = self._moment + self._rng.integers(-NEARBY_FRAMES, NEARBY_FRAMES + 1)
+        return sightings[np.clip(moment, 0, len(sightings) - 1)]
+
+    def _any_track(self, collection: Collection) -> Track:
+        outlined = collection.outlined if self._chance(OUTLINED_SHARE) else []
+        tracks = outlined or collection.tracks
+        return tracks[self._rng.integers(len(tracks))]
+
+    def _stranger(self, alike: bool = True, apart: bool = False) -> Sighting:
+        """Another object: of the target's kind if `alike`, and of another origin if `apart`."""
+        if alike and (kin := self._extras.kinds.get(self._track.kind)):
+            indices = self._rng.integers(len(kin), size=KIN_DRAWS)
+            drawn: list[Track] = [kin[index] for index in indices]
+            # One with an outline pastes best.
+            track = max(drawn, key=lambda each: bool(each.sightings[0].outline))
+        else:
+            track = self._any_track(self._extras)
+        while track is self._track or (apart and track.origin == self._track.origin):
+            track = self._any_track(self._extras)
+        return track.sightings[self._rng.integers(len(track.sightings))]
+
+    def _beside(
+        self, centre: NDArray[np.float64], size: float, nearest: float, farthest: float
+    ) -> NDArray[np.float64]:
+        """A place that is between so many of the target's own sides from it."""
+        sighting, angle = self._track.sightings[self._moment], self._rng.uniform(0, 2 * np.pi)
+        sides = sighting.box[2:] * size / sighting.size
+        reach = sides * self._rng.uniform(nearest, farthest)
+        place: NDArray[np.float64] = centre + reach * [np.cos(angle), np.sin(angle)]
+        return place
+
+    def _layer(self, sighting: Sighting, centre: NDArray[np.float64], size: float) -> Layer:
+        rng = self._rng
+        turn = rng.normal(0, 1 if self._chance(SPUN_SHARE) else TURN)
+        mirrored = self._mirrored != self._chance(MIRRORED_SHARE)
+        pose = Pose(turn, rng.normal(0, STRETCH), rng.uniform(0, BEND), mirrored)
+        return Layer(sighting, centre, size, pose, rng)
+
+    def _chance(self, share: float) -> bool:
+        return bool(self._rng.random() < share)

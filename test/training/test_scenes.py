@@ -1,0 +1,106 @@
+import cv2
+import numpy as np
+import pytest
+import torch
+
+from aerial_tracker import InputError
+from aerial_tracker.settings.training import TrainingSettings
+from aerial_tracker.training import camera
+from aerial_tracker.training.batches import Batches
+from aerial_tracker.training.collection import Collection, Origin, Picture, Sighting, Track
+from aerial_tracker.training.layers import Layer, Pose
+from aerial_tracker.training.scenes import SHOTS, draw_scene
+from aerial_tracker.training.split import split
+from support.training_data import document, read, write_set, zipped
+
+RED, BLUE = (255, 0, 0), (0, 0, 255)
+
+
+def ellipse(colour=(255, 255, 255)):
+    image = cv2.ellipse(
+        np.zeros((200, 240, 3), np.uint8), (130, 90), (30, 18), 0, 0, 360, colour, -1
+    )
+    return Sighting(Picture(lambda: image, np.array([[130.5, 90.5, 61, 37]])), 0)
+
+
+def collection(name, count, colour=RED):
+    sighting = ellipse(colour)
+    tracks = [Track("car", Origin(name, str(index)), [sighting]) for index in range(count)]
+    return Collection(name, tracks)
+
+
+def origins(collections):
+    return {origin for each in collections for origin in each.origins}
+
+
+@pytest.mark.parametrize(
+    ("size", "pose", "error"),
+    [
+        (36, Pose(0, 0, 0, False), 1),
+        (16, Pose(0, 0, 0, True), 1),
+        (60, Pose(0, 0.4, 0, True), 1),
+        (36, Pose(np.pi / 2, 0, 0, False), 1),
+        # A box is that of a shape between an ellipse and a rectangle, so it has some slack.
+        (36, Pose(0.3, -0.2, 0, True), 3),
+        (36, Pose(0, 0, 0.11, False), 3),
+    ],
+)
+def test_a_box_and_a_mask_follow_the_pixels(size, pose, error):
+    sighting = ellipse()
+    layer = Layer(sighting, np.array([55.0, 70]), size, pose, np.random.default_rng(0))
+    white = layer.pixels()[..., 0] > 127
+    x, y, w, h = cv2.boundingRect(white.astype(np.uint8))
+    [box] = layer.boxes(sighting.picture.boxes)
+    assert box == pytest.approx([x + w / 2, y + h / 2, w, h], abs=error)
+    assert layer.mask()[white].mean() > 0.85
+
+
+def test_a_lone_video_borrows_strangers_and_its_truth_tells_them_apart(monkeypatch):
+    monkeypatch.setattr(camera, "GREY_SHARE", 0)
+    # The two have one name, as exports of one video each do.
+    mine, _ = split([collection("mine", 1, RED), collection("other", 1, BLUE)], 0.04).training
+    looks, visible = [], []
+    for seed in range(40):
+        scene = draw_scene([mine], np.random.default_rng(seed))
+        x, y = scene.boxes[:, 0, :2].astype(int).T
+        red, _, blue = scene.pixels[np.arange(SHOTS), y, x].astype(int).T
+        looks += list(red - blue > 20)
+        visible += list(scene.visible[:, 0])
+    looks, visible = np.array(looks), np.array(visible)
+    assert looks[visible > 0.9].all()
+    assert (visible < 0.02).sum() > 5
+    assert not looks[visible < 0.02].any()
+
+
+def test_the_split_is_disjoint_and_more_data_moves_nothing():
+    training, validation = map(origins, split([collection("a", 500)], 0.2))
+    assert (len(training | validation), training & validation) == (500, set())
+    assert 70 < len(validation) < 130
+    assert validation < origins(split([collection("a", 900)], 0.2).validation)
+
+
+@pytest.mark.parametrize(
+    ("count", "share", "held"), [(2, 0.04, 0), (2, 0.9, 0), (3, 0.001, 1), (5, 0.9, 3)]
+)
+def test_a_few_videos_leave_two_to_train_on(count, share, held):
+    training, validation = split([collection("a", count)], share)
+    assert (len(origins(training)), len(origins(validation))) == (count - held, held)
+    for part in (*training, *validation):
+        assert draw_scene([part], np.random.default_rng(0)).pixels.shape == (4, 128, 128, 3)
+        assert not (part.extras and part.extras.origins & origins(validation))
+
+
+def test_one_video_alone_is_refused():
+    with pytest.raises(InputError, match="one still or video"):
+        split([collection("a", 1)], 0.04)
+
+
+@pytest.mark.filterwarnings("ignore:This DataLoader will create")
+def test_workers_draw_the_same_batches_from_a_zip(tmp_path):
+    collections = read(zipped(write_set(tmp_path / "set", document(4))), budget=0)
+    batches = Batches(collections, TrainingSettings(scenes=2), workers=2)
+    before = torch.get_rng_state()
+    for numbers in ([3, 0, 5], [], [7, 3]):
+        torch.testing.assert_close(list(batches.drawn(numbers)), [batches[n] for n in numbers])
+    assert torch.equal(torch.get_rng_state(), before)
+    assert not torch.equal(batches[0][0], batches[1][0])
