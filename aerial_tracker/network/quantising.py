@@ -12,8 +12,6 @@ import torch
 from torch import Tensor, fx, nn
 
 PICTURES, PATCHES = 4, 300
-HEADROOM = 1.0
-"""Each range, over the one that was measured. Higher clips less, and rounds more coarsely."""
 
 
 def calibration_crops(side: int) -> Tensor:
@@ -64,6 +62,5 @@ class _Observer(fx.Interpreter):
     def run_node(self, n: fx.Node) -> Any:
         value = super().run_node(n)
         if isinstance(value, Tensor):
-            low, high = min(float(value.min()), 0), max(float(value.max()), 1e-3)
-            self.ranges[n] = HEADROOM * low, HEADROOM * high
+            self.ranges[n] = min(float(value.min()), 0), max(float(value.max()), 1e-3)
         return value

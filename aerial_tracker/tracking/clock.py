@@ -1,5 +1,8 @@
 """The time between frames, from stamps that may be missing, repeat or jump back."""
 
+LONGEST_GAP = 86_400.0
+"""Seconds. After a wilder step, a sum of times would no longer show a single frame."""
+
 
 class FrameClock:
     """Turns stamps into steps that are always positive."""
@@ -14,4 +17,4 @@ class FrameClock:
         if stamp is None or last is None or stamp <= last:
             return self._period
         # Stamps since 1970 carry rounding noise, which would make a replay differ from its source.
-        return round(stamp - last, 4) or self._period
+        return round(min(stamp - last, LONGEST_GAP), 4) or self._period

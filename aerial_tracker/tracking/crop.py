@@ -90,6 +90,5 @@ def resample(
     )
     if samples > 1:
         pixels = cv2.resize(pixels, sides, interpolation=cv2.INTER_AREA)
-    if pixels.dtype == np.uint16:
-        pixels = stretched(pixels)
-    return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB if pixels.ndim == 2 else cv2.COLOR_BGR2RGB)
+    pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB if pixels.ndim == 2 else cv2.COLOR_BGR2RGB)
+    return stretched(pixels) if pixels.dtype == np.uint16 else pixels

@@ -130,6 +130,8 @@ class Engine:
         peaks, sides = backend.tensor(found), self._where[2:4]
         if self.settings.matcher_weight:
             matches = backend.tensor(matching.at(found[:, :2]))
+            if self.settings.box_method == "none":
+                matches[:, 4:] = sides
         else:
             matches = torch.cat([peaks[:, 2:], peaks[:, :2], sides.expand(len(peaks), 2)], 1)
         self._watch.lap("detection")

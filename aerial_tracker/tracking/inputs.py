@@ -15,7 +15,7 @@ WHOLE_SHARE = 0.9
 
 
 def checked_image(frame: object) -> Image:
-    """A frame as (height, width) or (height, width, 3 or 4)."""
+    """A frame as (height, width) or (height, width, 1, 3 or 4)."""
     if not isinstance(frame, np.ndarray):
         raise InputError(f"a frame must be a NumPy array, not {type(frame).__name__}")
     if frame.dtype not in (np.uint8, np.uint16):

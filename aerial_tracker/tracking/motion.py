@@ -70,12 +70,15 @@ class Motion:
         self.box = moved(self._last, (self.velocity[0] * lead, self.velocity[1] * lead))
         return self.box
 
-    def coast(self) -> Box:
-        """The prediction for a target that turns out to be unseen in this frame."""
-        if self._own_velocity is not None:
-            return self.box
-        self._own_velocity = self._measure_own_velocity()
-        return self._carried(self._own_velocity)
+    def coast(self) -> None:
+        """Predict again, for a target that turns out to be unseen in this frame."""
+        if self._own_velocity is None:
+            self._own_velocity = self._measure_own_velocity()
+            self._carried(self._own_velocity)
+
+    def halt(self) -> None:
+        """Take back the prediction: nothing moves in a frozen picture."""
+        self.box = self._last
 
     def is_jolted(self) -> bool:
         """Whether the scenery has just jumped by over the target's size, or changed outright."""

@@ -15,7 +15,7 @@ from aerial_tracker.tracking.leads import Leads
 from aerial_tracker.tracking.memory import Memory
 from aerial_tracker.tracking.motion import Motion, moved
 from aerial_tracker.tracking.presence import LONGEST_STEP, Presence
-from aerial_tracker.tracking.rivals import Rival
+from aerial_tracker.tracking.rivals import Rival, Rivals
 from aerial_tracker.tracking.scout import Lead
 from aerial_tracker.tracking.stillness import Stillness
 from aerial_tracker.values import Box, Image, Result
@@ -91,6 +91,7 @@ class Target:
         if self._bounds != before:
             self._motion.rescale(self._bounds.w / before.w, self._bounds.h / before.h)
             self._glance = None
+            self.identity.rivals = Rivals()
         last = self._motion.box
         self.identity.rivals.advance(last, self._motion.predict(image, self.seconds), self.seconds)
         self._stillness.observe(image, self.box, self.seconds)
@@ -165,6 +166,8 @@ class Target:
     def missed(self, candidate: Candidate | None = None) -> Result:
         """The target is not in sight, though the best candidate may be a trace of it."""
         self._presence.miss(self.seconds)
+        if self.is_frozen:
+            self._motion.halt()
         self._glance, self._unsearched = None, 0.0
         if candidate and self._presence.is_trace(candidate):
             self._presence.time_since_trace = 0.0

@@ -21,7 +21,7 @@ PICTURES = {
     "black": np.zeros_like(FIRST),
     "white": np.full_like(FIRST, 255),
 }
-STEPS = st.sampled_from([None, 0, -5, 1e-6, 1 / 60, 0.1, 0.2, 0.7, 1e6])
+STEPS = st.sampled_from([None, 0, -5, 1e-6, 1 / 60, 0.1, 0.2, 0.7, 1e6, 1e300])
 
 
 @pytest.fixture(scope="module", params=["default", "fast"])

@@ -165,6 +165,7 @@ def test_a_frozen_camera_is_not_tracking_but_a_recording_paused_at_the_start_is(
     run(tracker, 6, 8)
     frozen = run(tracker, 8, 12, lambda _: scene_frame(7 * STEP).image)
     assert [one.state for one in frozen.values()] == [State.TRACKING] * 2 + [State.COASTING] * 2
+    assert frozen[11 * STEP].box == frozen[10 * STEP].box
     assert_followed(run(tracker, 13, 15))
 
 
@@ -174,7 +175,7 @@ def test_the_target_is_kept_when_the_resolution_changes(tracker):
     assert_followed(doubled, lambda index: true_box(index).scaled(2, 2))
 
 
-@pytest.mark.parametrize("stamps", [[0] * 4, [5, 4, 3, 2], [None, 1, None, 1e9]])
+@pytest.mark.parametrize("stamps", [[0] * 4, [5, 4, 3, 2], [None, 1, None, 1e9], [1e300, 0, 1, 2]])
 def test_odd_stamps_do_no_harm(tracker, stamps):
     frames = enumerate(stamps, start=1)
     assert_followed({i: tracker.update(scene_frame(i).image, stamp) for i, stamp in frames})
