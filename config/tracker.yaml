@@ -84,6 +84,10 @@
     # Score that this frame needs. Takes a number from 0 to 1.
     # glance_confidence: 0.8
 
+    # Pixels that its target must measure. A smaller box is mostly background, which a glance may
+    # follow. Takes a number from 0 to 1000.
+    # glance_size: 16.0
+
     # Correlation with its pixels that a later one needs. Higher runs the stages more. Takes a
     # number from 0 to 1.
     # glance_match: 0.85

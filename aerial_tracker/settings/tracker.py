@@ -18,6 +18,7 @@ PRESETS: dict[str, dict[str, Value]] = {
     "fast": {
         "glance_time": 0.45,
         "glance_confidence": 0.6,
+        "glance_size": 0.0,
         "glance_match": 0.7,
         "target_size": 38.0,
         "looks": 1,
@@ -99,6 +100,12 @@ class TrackerSettings(Settings):
         (0, 1),
     )
     glance_confidence: float = setting(0.8, "Score that this frame needs.", (0, 1))
+    glance_size: float = setting(
+        16.0,
+        "Pixels that its target must measure. A smaller box is mostly background, which a glance "
+        "may follow.",
+        (0, 1000),
+    )
     glance_match: float = setting(
         0.85,
         "Correlation with its pixels that a later one needs. Higher runs the stages more.",

@@ -30,8 +30,7 @@ RESIZING_SCORES = (0.2, 0.85)
 HASTE = 1.7
 """Lessons come so many times sooner while the target's look is changing."""
 JOSTLED_SHARE = 0.35
-SMALLEST_GLANCE = 16.0
-"""Pixels. The box of a smaller target is mostly background, which a glance would follow."""
+"""Of a step that a rival may have caused, what the next crop follows."""
 LEAST_RESIZING = 0.6
 """The box that is reported takes at least this share of the change."""
 
@@ -157,7 +156,7 @@ class Target:
             self._study(image, candidate, seconds)
         very_sure = settings.glance_time and score >= settings.glance_confidence
         self._glance = (
-            Glance(image, steady) if very_sure and steady.size >= SMALLEST_GLANCE else None
+            Glance(image, steady) if very_sure and steady.size >= settings.glance_size else None
         )
         return self._result(
             confined(candidate.box(settings, max(sure, LEAST_RESIZING)), self._bounds)

@@ -36,8 +36,9 @@ def test_trackers_are_named_by_what_they_are(tmp_path):
 def test_ablations_change_only_what_they_name():
     base, *variants = choose_contenders([], Options(ablations=True))
     settings = {variant.name: variant.settings for variant in variants}
-    assert (base.name, len(set(settings.values()))) == ("default", 8)
-    assert settings["default, no HOG"] == TrackerSettings.from_preset(hog_weight=0)
+    assert (base.name, len(set(settings.values()))) == ("default", 9)
+    assert settings["default, no layer2"] == TrackerSettings.from_preset(middle_weight=0)
+    assert "default, no HOG" not in settings
     assert settings["default, detection stage only"].box_method == "none"
 
 

@@ -132,10 +132,13 @@ def _reframed(shot: Shot, size: tuple[int, int], target_size: float | None = Non
 
 
 def _deserted(shot: Shot) -> Shot:
-    """The same start, and then a pan over the scenery beside the target."""
+    """The same start, and then a pan over the scenery beside the target.
+
+    It is shown as a negative, so that no look-alike in it ends the search.
+    """
     height, width = shot.first.shape[:2]
     scenery = scenery_beside(shot.box, shot.first, width + PAN_STEP * HELD_FRAMES, height)
     if scenery is None:
         return shot._replace(images=[], state=State.LOST)
-    images = [scenery[:, PAN_STEP * index :][:, :width].copy() for index in range(HELD_FRAMES)]
+    images = [~scenery[:, PAN_STEP * index :][:, :width] for index in range(HELD_FRAMES)]
     return shot._replace(images=images, state=State.LOST)
