@@ -45,7 +45,7 @@
     # Run the trunk in 8 bits on a CPU and 16 on a GPU, which is twice as fast. Takes true or false.
     # reduced_precision: true
 
-    # Pixels across a crop, a multiple of 32. Higher searches further, and is slower. Takes a whole
+    # Pixels across a crop, a multiple of 16. Higher searches further, and is slower. Takes a whole
     # number from 96 to 256.
     # crop_side: 128
 

@@ -10,8 +10,8 @@ from aerial_tracker.settings.schema import Settings, Value, refuse_unknown, sett
 
 DEVICES = ("auto", "cpu", "cuda")
 FILTER_WEIGHTS = ("hog_weight", "colour_weight", "fine_weight", "middle_weight", "coarse_weight")
-CROP_STEP = 32
-"""Pixels. The coarsest filter needs an even number of cells."""
+CROP_STEP = 16
+"""Pixels. The heads' maps must halve evenly."""
 
 PRESETS: dict[str, dict[str, Value]] = {
     "default": {},
@@ -20,7 +20,8 @@ PRESETS: dict[str, dict[str, Value]] = {
         "glance_confidence": 0.6,
         "glance_size": 0.0,
         "glance_match": 0.7,
-        "target_size": 38.0,
+        "crop_side": 112,
+        "target_size": 36.0,
         "looks": 1,
         "peaks": 1,
         "middle_weight": 0.0,
@@ -65,7 +66,7 @@ class TrackerSettings(Settings):
     # Search
     crop_side: int = setting(
         128,
-        "Pixels across a crop, a multiple of 32. Higher searches further, and is slower.",
+        "Pixels across a crop, a multiple of 16. Higher searches further, and is slower.",
         (96, 256),
     )
     target_size: float = setting(

@@ -113,6 +113,5 @@ class CorrelationFilter:
 def _interpolation(centres: Array, side: int) -> Array:
     """(points, cells) weights that pass a band-limited periodic curve through the cells."""
     phase = 2 * np.pi * (grid(side)[:, None] - centres) / side
-    highest = len(centres) // 2
-    waves = sum(2 * np.cos(frequency * phase) for frequency in range(1, highest))
-    return (1 + waves + np.cos(highest * phase)) / len(centres)
+    frequencies = np.fft.fftfreq(len(centres), 1 / len(centres))
+    return np.cos(phase[..., None] * frequencies).mean(2)
