@@ -31,10 +31,11 @@ class BoxStage:
         # An even, fixed pattern, so that runs repeat. It starts with the last box itself.
         pattern = SobolEngine(4).fast_forward(1).draw(settings.proposals) - 0.5
         self._jitter = (4 * settings.proposal_spread * pattern).to(backend.device)
-        boxes = torch.ones(1, settings.peaks * settings.proposals, 4, device=backend.device)
-        self._pass = backend.compile(
-            OffsetPass(network.iou), [*example[3:5], *self._modulation, boxes]
-        )
+        if settings.box_method == "offsets":
+            boxes = torch.ones(1, settings.peaks * settings.proposals, 4, device=backend.device)
+            self._pass = backend.compile(
+                OffsetPass(network.iou), [*example[3:5], *self._modulation, boxes]
+            )
 
     def start(self, features: Features, box: Tensor) -> None:
         """Take the target in this (4,) box as the reference."""
