@@ -68,6 +68,10 @@ class Box(NamedTuple):
         bottom = min(self.y + self.h, other.y + other.h)
         return Box(left, top, max(right - left, 0.0), max(bottom - top, 0.0))
 
+    def is_apart_from(self, other: Box) -> bool:
+        """Whether the two overlap so little that neither is of a part of the other's object."""
+        return self.intersection(other).area <= 0.3 * min(self.area, other.area)
+
     def iou(self, other: Box) -> float:
         """Intersection over union, from 0 (apart) to 1 (the same box)."""
         shared = self.intersection(other).area

@@ -187,7 +187,7 @@
 
     # Score that it needs far from there. Higher takes fewer look-alikes. Takes a number from 0 to
     # 2.
-    # stray_confidence: 0.9
+    # stray_confidence: 0.75
 
     # Score that a view needs to be remembered. Takes a number from 0 to 1.
     # sure_confidence: 0.7
@@ -201,7 +201,7 @@
 
     # Share added to the score of a find that nothing in the scene resembled. Takes a number from 0
     # to 5.
-    # lead_bonus: 0.3
+    # lead_bonus: 0.15
 
     # Response that a coasting box still follows. Higher relies more on motion. Takes a number from
     # 0 to 1.
@@ -220,6 +220,10 @@
     # Seconds that an unseen target is predicted before it counts as lost. Takes a number from 0.01
     # to 60.
     # coast_time: 1.0
+
+    # Seconds after a poor sight in which spare crops check for a swap. Higher is slower; 0 never
+    # checks. Takes a number from 0 to 10.
+    # probation_time: 0.8
 
     # Seconds of identical pictures after which the target is unseen; 0 is never. Takes a number
     # from 0 to 60.

@@ -20,7 +20,7 @@ def precise_pool(features: Tensor, regions: Tensor, bins: int) -> Tensor:
     Cells outside the map count as zero.
     """
     n, channels, side, _ = features.shape
-    weights = _bin_weights(regions[..., :2], regions[..., 2:], bins, side)
+    weights = bin_weights(regions[..., :2], regions[..., 2:], bins, side)
     along_x, along_y = weights[:, :, 0], weights[:, :, 1]
     # Channels-last features make the large product a single matrix multiplication with no copy.
     rows = along_y.flatten(1, 2) @ features.permute(0, 2, 3, 1).flatten(2)
@@ -28,7 +28,7 @@ def precise_pool(features: Tensor, regions: Tensor, bins: int) -> Tensor:
     return pooled.permute(0, 1, 4, 2, 3)
 
 
-def _bin_weights(centres: Tensor, lengths: Tensor, bins: int, cells: int) -> Tensor:
+def bin_weights(centres: Tensor, lengths: Tensor, bins: int, cells: int) -> Tensor:
     """(..., bins, cells): the mean of each cell's hat function over each bin."""
     steps = torch.linspace(-0.5, 0.5, bins + 1, device=centres.device)
     edges = centres[..., None] + lengths[..., None] * steps

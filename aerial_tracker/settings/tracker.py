@@ -183,7 +183,7 @@ class TrackerSettings(Settings):
         0.35, "Score that a lost target needs just where it should be. Higher waits longer.", (0, 1)
     )
     stray_confidence: float = setting(
-        0.9, "Score that it needs far from there. Higher takes fewer look-alikes.", (0, 2)
+        0.75, "Score that it needs far from there. Higher takes fewer look-alikes.", (0, 2)
     )
     sure_confidence: float = setting(0.7, "Score that a view needs to be remembered.", (0, 1))
     strange_colours: float = setting(
@@ -191,7 +191,7 @@ class TrackerSettings(Settings):
     )
     own_colours: float = setting(0.85, "Likeness from which they cast no doubt on it.", (0, 1))
     lead_bonus: float = setting(
-        0.3, "Share added to the score of a find that nothing in the scene resembled.", (0, 5)
+        0.15, "Share added to the score of a find that nothing in the scene resembled.", (0, 5)
     )
     trace_response: float = setting(
         0.2, "Response that a coasting box still follows. Higher relies more on motion.", (0, 1)
@@ -205,6 +205,12 @@ class TrackerSettings(Settings):
     )
     coast_time: float = setting(
         1.0, "Seconds that an unseen target is predicted before it counts as lost.", (0.01, 60)
+    )
+    probation_time: float = setting(
+        0.8,
+        "Seconds after a poor sight in which spare crops check for a swap. Higher is slower; 0 "
+        "never checks.",
+        (0, 10),
     )
     freeze_time: float = setting(
         0.25, "Seconds of identical pictures after which the target is unseen; 0 is never.", (0, 60)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from aerial_tracker.settings.tracker import TrackerSettings
+from aerial_tracker.tracking.gallery import Portrait, Verdict
 from aerial_tracker.values import Box, Point
 
 
@@ -23,6 +24,10 @@ class Candidate(NamedTuple):
     refined: Box
     iou: float
     """The predicted overlap with the target."""
+    portrait: Portrait
+    """Of the refined box."""
+    verdict: Verdict = Verdict(0.0, 0.0)
+    """The gallery's, on that."""
     score: float = 0.0
     """0..1: all of this weighed against what is known of the target."""
     claimed: bool = False

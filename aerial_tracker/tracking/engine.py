@@ -22,8 +22,10 @@ from aerial_tracker.tracking.crop import Crop
 from aerial_tracker.tracking.detection import DetectionStage
 from aerial_tracker.tracking.estimation import BoxStage
 from aerial_tracker.tracking.features import View
+from aerial_tracker.tracking.gallery import Portrait
 from aerial_tracker.tracking.matching import Matching
 from aerial_tracker.tracking.pointing import box_at
+from aerial_tracker.tracking.portraits import Portraits
 from aerial_tracker.tracking.stopwatch import Stopwatch
 from aerial_tracker.values import Box, Image, Point
 
@@ -52,9 +54,9 @@ class Engine:
                 CropPass(self._network, side), [self._pixels, self._matching.views], coarsened
             )
             self._detection = DetectionStage(backend, settings)
-            self._boxes = BoxStage(
-                backend, settings, self._network, self._run_pass(self._matching.views)
-            )
+            example = self._run_pass(self._matching.views)
+            self._boxes = BoxStage(backend, settings, self._network, example)
+            self._portraits = Portraits(backend, example, settings.peaks)
             self._where = torch.tensor([side / 2] * 2 + [settings.target_size] * 3, device=device)
             """A box's cx, cy, w, h in crop pixels, and then a number that the work takes."""
             self._search = backend.record(self._search_work)
@@ -71,8 +73,8 @@ class Engine:
         with self._working():
             return box_at(image, point, self.settings, look, self._network.iou)
 
-    def start(self, image: Image, box: Box) -> None:
-        """Learn a new target."""
+    def start(self, image: Image, box: Box) -> Portrait:
+        """Learn a new target, and give its portrait."""
         crop = Crop.around(box, self.settings)
         with self._working():
             self._upload(crop.cut(image))
@@ -84,6 +86,8 @@ class Engine:
             self._matching.start(maps.keys, where)
             matches = self._run_pass(self._matching.views).matches
             self._matching.calibrate(matches, self.backend.array(where))
+            self._portraits.start(maps)
+            return self._portraits.of(maps, where)[0].cpu().numpy()
 
     def search(self, image: Image, expected: Box, spread: float) -> list[Candidate]:
         """The candidates around a box, which may be off by about `spread` times its size."""
@@ -92,7 +96,7 @@ class Engine:
             self._upload(crop.cut(image))
             self._place(crop, expected, spread * expected.size / crop.scale)
             self._watch.lap("crop")
-            rows = self._search().tolist()
+            rows, portraits = (part.cpu().numpy() for part in self._search())
         # A replayed graph runs none of our Python, so its stages are timed as one.
         self._watch.lap("box" if "network" in self._watch.seconds else "graph")
         return [
@@ -105,8 +109,11 @@ class Engine:
                 crop.to_frame(*boxes[:4]),
                 crop.to_frame(*boxes[4:]),
                 iou,
+                portrait,
             )
-            for x, y, response, prior, match, _, *boxes, iou in rows
+            for (x, y, response, prior, match, _, *boxes, iou), portrait in zip(
+                rows.tolist(), portraits, strict=True
+            )
         ]
 
     def learn(self, box: Box, view_share: float) -> None:
@@ -121,7 +128,7 @@ class Engine:
         noise = np.random.default_rng(0).integers(256, size=self._pixels.shape[1:], dtype=np.uint8)
         self.start(noise, self.box_at(noise, (len(noise) / 2, len(noise) / 2)))
 
-    def _search_work(self) -> Tensor:
+    def _search_work(self) -> tuple[Tensor, Tensor]:
         backend, matching = self.backend, self._matching
         maps = self._maps = self._run_pass(matching.views)
         self._watch.lap("network")
@@ -136,7 +143,7 @@ class Engine:
             matches = torch.cat([peaks[:, 2:], peaks[:, :2], sides.expand(len(peaks), 2)], 1)
         self._watch.lap("detection")
         boxes = self._boxes.estimate(maps, peaks[:, :2], sides, matches)
-        return torch.cat([peaks, matches, boxes], 1)
+        return torch.cat([peaks, matches, boxes], 1), self._portraits.of(maps, boxes[:, :4])
 
     def _learn_work(self) -> None:
         self._detection.learn(self._view_of(self._maps), self.backend.array(self._where[:4]))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.tracking.candidates import Candidate, ramp
+from aerial_tracker.tracking.gallery import Gallery, Portrait
 from aerial_tracker.tracking.inputs import bounds_of, confined, is_whole
 from aerial_tracker.tracking.memory import Memory
 from aerial_tracker.tracking.presence import Presence
@@ -13,18 +14,30 @@ from aerial_tracker.values import Box, Image
 
 CLEAR_MARGIN = 0.3
 """By which a lead must beat the impostors to earn the whole bonus."""
-WARM_COLOUR_SAY = 0.3
-"""Most that wrong colours cost on a warm trail, where the light may have changed."""
-CUT_OFF_SHARE = 0.6
+COLOUR_SAY = 0.25
+"""What doubtful colours cost, since the light may change. On a cold trail, wrong ones cost all."""
+CUT_OFF_SHARE = 0.8
 """Of its score, what a find at the picture's edge keeps: by half of it, a stranger may pass."""
 
 
 class Identity:
     """Gives candidates their score."""
 
-    def __init__(self, settings: TrackerSettings, presence: Presence, memory: Memory) -> None:
+    def __init__(
+        self, settings: TrackerSettings, presence: Presence, memory: Memory, portrait: Portrait
+    ) -> None:
         self._settings, self._presence, self._memory = settings, presence, memory
-        self.rivals = Rivals()
+        self.rivals, self.gallery = Rivals(), Gallery(portrait)
+
+    def judged(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """The same, with the gallery's verdicts."""
+        return [each._replace(verdict=self.gallery.judge(each.portrait)) for each in candidates]
+
+    def note_strangers(self, candidates: Sequence[Candidate], target: Box) -> None:
+        """Learn the look of those that are apart from the target, which is surely in this box."""
+        for each in candidates:
+            if each.refined.is_apart_from(target):
+                self.gallery.add_other(each.portrait, each.verdict)
 
     def best_of(
         self,
@@ -50,8 +63,8 @@ class Identity:
         return best._replace(score=min(best.score * self._checks(image, best, coldness, lead), 1.0))
 
     def note_rivals(self, candidates: Sequence[Candidate], target: Box | None) -> None:
-        """Keep track of those that are not the target, which is in this box or else unseen."""
-        others = [Rival(each.refined, self._presence.resemblance(each, 0)) for each in candidates]
+        """Keep track of those that are not the target, which is surely in this box, if any."""
+        others = [Rival(each.refined, self._presence.likeness(each)) for each in candidates]
         if target:
             self.rivals.beside(others, target)
         else:
@@ -64,7 +77,7 @@ class Identity:
         settings, bounds = self._settings, bounds_of(image)
         likeness = self._memory.likeness(image, confined(candidate.refined, bounds))
         strangeness = 1 - ramp(likeness, settings.strange_colours, settings.own_colours)
-        factor = 1 - strangeness * max(coldness, WARM_COLOUR_SAY)
+        factor = 1 - strangeness * max(coldness * strangeness, COLOUR_SAY)
         if not self._presence.is_unbroken and not is_whole(candidate.refined, bounds):
             factor *= CUT_OFF_SHARE
         if lead and lead.box.iou(candidate.refined):

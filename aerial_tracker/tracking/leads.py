@@ -1,6 +1,7 @@
 """Where to spend a frame's crops, of which there are only so many."""
 
 import math
+from collections.abc import Sequence
 
 from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.tracking.candidates import Candidate
@@ -8,19 +9,18 @@ from aerial_tracker.tracking.crop import Crop
 from aerial_tracker.tracking.memory import Memory
 from aerial_tracker.tracking.motion import Motion, moved
 from aerial_tracker.tracking.presence import Presence
-from aerial_tracker.tracking.scout import Lead
+from aerial_tracker.tracking.scout import NEW_PLACE, Lead
+from aerial_tracker.tracking.survey import LookBack
 from aerial_tracker.values import Box, Image, State
 
 LOST_TURNS, HOME_TURNS = 3, 4
 """Of so many frames of a search, one looks at the predicted box, and one at the target's home."""
-NEW_PLACE = 0.7
-"""Target sizes from a crop's centre beyond which a place deserves its own."""
+GLIMPSE = 0.5
+"""The matcher's probability from which a place far out in a crop deserves its own."""
 PROMISING = 0.25
 """The score from which a candidate deserves a better look."""
 GROWN, ASIDE = 1.22, 0.59
 """It gets one at once from this growth, or this share of the way to the crop's edge."""
-UNSURE, UNSURE_TIME = 0.6, 0.25
-"""After scores below this for so many seconds, the tracker may be stuck on the wrong thing."""
 
 
 class Leads:
@@ -35,8 +35,7 @@ class Leads:
         self._hunch: Candidate | None = None
         """The last frame's best find, if that was not a hunch itself."""
         self._following = False
-        self._unsure = 0.0
-        """Seconds."""
+        self._glimpse: Box | None = None
 
     def starts_near(self, box: Box) -> bool:
         """Whether this frame's first crop goes to the box, which is the prediction kept in view."""
@@ -65,30 +64,37 @@ class Leads:
             return Box.from_centre(*found.centre, expected.w, expected.h)
         return None
 
-    def second_opinion(self, image: Image, near: Candidate, seconds: float) -> Lead | None:
-        """Somewhere else to try, now and then, while what is followed is a poor likeness."""
-        self._unsure = self._unsure + seconds if near.score < UNSURE else 0.0
-        if self._unsure < UNSURE_TIME:
-            return None
-        self._unsure = 0.0
-        return self._memory.leads(image, [near.peak], 1)[0]
+    def glimpsed(self, candidates: Sequence[Candidate]) -> None:
+        """None of these was taken for the target, but one may have been too far out to box well."""
+        likely = [
+            each
+            for each in candidates
+            if each.match > GLIMPSE and _is_new(each.matched, each.expected)
+        ]
+        self._glimpse = max(likely, key=lambda each: each.match).matched if likely else None
+
+    def look_back(self) -> LookBack | None:
+        """The survey's next place, unless there is a better use for the crop."""
+        is_urgent = not self._turn or self._hunch or self._glimpse
+        return None if is_urgent else self._memory.survey.next_impostor()
 
     def elsewhere(self, image: Image, searched: Box, count: int) -> list[Lead]:
         """So many places other than the box that has been searched."""
-        predicted, hunch = self._motion.box, self._hunch
+        predicted, hunch = self._motion.box, self._glimpse
+        if self._hunch:
+            hunch = moved(self._hunch.matched, self._motion.camera_shift)
         self._following, self._hunch = hunch is not None, None
         if not count:
             return []
         home, _ = self._motion.home()
         place = searched
         if hunch:
-            place = moved(hunch.matched, self._motion.camera_shift)
+            place = hunch
         elif not self._turn:
             place = predicted
         elif self._turn % HOME_TURNS == 1:
             place = home
-        is_new = math.dist(place.centre, searched.centre) > NEW_PLACE * place.size
-        known = [Lead(place)] if hunch or is_new else []
+        known = [Lead(place)] if hunch or _is_new(place, searched) else []
         if len(known) == count:
             return known
         return known + self._memory.leads(
@@ -100,3 +106,7 @@ class Leads:
         bar = self._hunch.score if self._hunch else PROMISING
         if not self._following and candidate.score > bar:
             self._hunch = candidate
+
+
+def _is_new(place: Box, searched: Box) -> bool:
+    return math.dist(place.centre, searched.centre) > NEW_PLACE * searched.size

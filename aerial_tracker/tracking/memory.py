@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from aerial_tracker.tracking.palette import Palette
 from aerial_tracker.tracking.scout import Lead, Scout
+from aerial_tracker.tracking.survey import Survey
 from aerial_tracker.values import Box, Image, Point
 
 TRIED_PLACES = 14
@@ -20,6 +21,8 @@ class Memory:
 
     def __init__(self, image: Image, box: Box) -> None:
         self._first = Scout(image, box)
+        self.survey = Survey(image, box, self._first)
+        """Of the latest view's frame."""
         self._recent: deque[Scout] = deque(maxlen=RECENT_VIEWS)
         self._since_view = 0.0
         self._turn = 0
@@ -31,6 +34,7 @@ class Memory:
         if self._since_view >= VIEW_SPACING:
             self._since_view = 0.0
             self._recent.appendleft(Scout(image, box))
+            self.survey = Survey(image, box, self._recent[0])
         self._turn = 0
         self._tried.clear()
 
@@ -46,6 +50,11 @@ class Memory:
         leads = scout.best_leads(image, [*hopes, (x, y)][kind], hopes, self._tried, count)
         self._tried.extendleft(lead.box.centre for lead in leads)
         return leads
+
+    def lead_beside(self, image: Image, followed: Box, hope: Point) -> Lead:
+        """The best place other than a box that is being followed."""
+        self._tried.appendleft(followed.centre)
+        return self.leads(image, [hope], 1)[0]
 
     def likeness(self, image: Image, box: Box) -> float:
         """0..1: how like a box's colours are to those of the nearest view."""

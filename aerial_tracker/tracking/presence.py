@@ -17,10 +17,16 @@ LEAST_RESPONSE, LEAST_IOU = 0.33, 0.6
 USUAL_MATCH = 0.85
 MATCHER_SHARE = 0.8
 """Of the matcher's say in the detection stage, what it has in the score."""
-AGREEMENT_POWER = 0.8
-"""Under 1, since the filters and the matcher tend to fall together."""
-NEWCOMER_DOUBT = 0.3
-"""Added to the score that a far find needs, just after a loss."""
+RECOGNISED = (0.08, 0.72)
+"""The gallery's verdicts between which a find goes from a stranger to the target."""
+MATCH_POWER = 0.2
+"""Low, since the matcher often doubts a target that has changed while unseen."""
+VETO, VETOED = 0.8, (0.2, 0.75)
+"""The most that a known stranger loses, and the leads of its verdict over which that grows."""
+NEWCOMER_DOUBT, UNSURVEYED_DOUBT = 0.35, 0.15
+"""Added to the score that a far find needs: just after a loss, and until the survey is done."""
+TRACE_VETO = 0.4
+"""With this lead for being a stranger, a candidate is no trace of the target."""
 CHANGING = 0.93
 """The share of its usual response below which the target's look is changing."""
 USUAL_TIME = 3.0
@@ -72,33 +78,44 @@ class Presence:
         """0 on an unbroken trail, and 1 from half the coasting time after the last trace."""
         return ramp(self.time_since_trace, 0, self._settings.coast_time / 2)
 
-    def resemblance(self, candidate: Candidate, coldness: float) -> float:
-        """0..1. On a warm trail the filters or the matcher may vouch; on a cold one, both must."""
+    def likeness(self, candidate: Candidate) -> float:
+        """0..1: what the filters or the matcher make of it, and how well it is boxed."""
         response = ramp(candidate.response, 0, max(self._usual_response, LEAST_RESPONSE))
         fit = ramp(candidate.iou, 0, max(self._usual_iou, LEAST_IOU))
-        say = self._settings.matcher_weight
-        match = ramp(candidate.match, 0, USUAL_MATCH) if say else 1.0
-        either = response + MATCHER_SHARE * say * (match - response)
-        both = math.pow(response * match, AGREEMENT_POWER)
-        return (either + coldness * (both - either)) * fit
+        say = MATCHER_SHARE * self._settings.matcher_weight
+        return (response + say * (ramp(candidate.match, 0, USUAL_MATCH) - response)) * fit
+
+    def resemblance(self, candidate: Candidate, coldness: float) -> float:
+        """0..1. On a warm trail the gallery only vetoes strangers. On a cold one it decides."""
+        own, other = candidate.verdict
+        warm = self.likeness(candidate) * (1 - VETO * ramp(other - own, *VETOED))
+        usual = USUAL_MATCH if self._settings.matcher_weight else self._usual_response
+        cold = ramp(own, *RECOGNISED) * math.pow(ramp(candidate.match, 0, usual), MATCH_POWER)
+        return warm + coldness * (cold - warm)
 
     def is_changing(self, candidate: Candidate) -> bool:
         """Whether the filters know the target less well than they usually do."""
         return candidate.response < CHANGING * self._usual_response
 
-    def needed(self, stray: float) -> float:
+    def needed(self, stray: float, unsurveyed: float = 0.0) -> float:
         """The score that makes a candidate the target, if it is so many times its reach away."""
         settings = self._settings
         least = settings.seen_confidence
         least += self.coldness * (settings.regain_confidence - least)
         waited = ramp(self.time_since_seen, 0, settings.coast_time)
-        most = settings.stray_confidence + NEWCOMER_DOUBT * (1 - waited)
+        most = (
+            settings.stray_confidence
+            + NEWCOMER_DOUBT * (1 - waited)
+            + UNSURVEYED_DOUBT * unsurveyed
+        )
         return least + (most - least) * stray / (1 + stray)
 
     def is_trace(self, candidate: Candidate) -> bool:
         """Whether a rejected candidate is still a better guess than the motion model's."""
         strong = candidate.response * candidate.prior >= self._settings.trace_response
-        return strong and not candidate.claimed and self.state is State.COASTING
+        own, other = candidate.verdict
+        is_stranger = candidate.claimed or other - own >= TRACE_VETO
+        return strong and not is_stranger and self.state is State.COASTING
 
     def skip(self, seconds: float) -> None:
         """Time has passed between frames. What is more than a step counts as out of sight."""

@@ -9,8 +9,6 @@ from aerial_tracker.values import Box
 
 LEAST_SCORE = 0.12
 """What does not look even this much like the target is no danger."""
-APART = 0.4
-"""The share of the smaller box that two objects have in common, at most. More makes it a part."""
 SAME = 0.3
 """The overlap from which two boxes are of one rival."""
 TWIN_MARGIN = 0.1
@@ -67,10 +65,10 @@ class Rivals:
 
     def beside(self, found: Sequence[Rival], target: Box) -> None:
         """Take all that a crop showed, with the target in sight."""
-        own = max((each.score for each in found if not _are_apart(each.box, target)), default=1.0)
+        own = max((each.score for each in found if not each.box.is_apart_from(target)), default=1.0)
         for each in found:
             # A far better likeness may be the target itself, after a swap, and must be free to win.
-            if LEAST_SCORE <= each.score <= own + TWIN_MARGIN and _are_apart(each.box, target):
+            if LEAST_SCORE <= each.score <= own + TWIN_MARGIN and each.box.is_apart_from(target):
                 self.add(each._replace(outshone=True))
 
     def follow(self, found: Sequence[Rival]) -> None:
@@ -84,7 +82,3 @@ class Rivals:
     def add(self, rival: Rival) -> None:
         """Know one more, in place of any at the same spot."""
         self._known = [*(each for each in self._known if each.box.iou(rival.box) <= SAME), rival]
-
-
-def _are_apart(first: Box, second: Box) -> bool:
-    return first.intersection(second).area <= APART * min(first.area, second.area)

@@ -22,6 +22,10 @@ MOST_PIXELS = 56_000
 """In a window. A frame that is larger still is searched a part at a time."""
 CONTEXT = 1.3
 """A thumbnail's sides over the target's, which takes in its outline."""
+IMPOSTORS = 7
+"""The places that are noted in a view's own frame."""
+NEW_PLACE = 0.7
+"""Target sizes from a crop's centre beyond which a place deserves its own."""
 TRIED = 0.6
 """What having just been tried takes from a match."""
 COVERED = 1.2
@@ -51,6 +55,7 @@ class Scout:
         self._box = box.scaled(1 / scale, 1 / scale)
         sides = [max(round(CONTEXT * side), 3) for side in self._box[2:]]
         self._thumbnail = _grey(resample(image, box.centre, scale, sides))
+        self._first_scale = scale
         self._first_window = self._window(image, scale, self._box.centre)
         self._scene = self._shrink(image, scale, self._first_window)
         self.palette = Palette(image, box)
@@ -70,25 +75,37 @@ class Scout:
         scale = _size_of(image) / self._shrunken_size
         window = self._window(image, scale, (around[0] / scale, around[1] / scale))
         match = self._match(self._shrink(image, scale, window))
-        offsets = (_offsets(window, (x / scale, y / scale)) for x, y in hopes)
-        distance = np.sqrt(np.minimum.reduce([across**2 + down**2 for across, down in offsets]))
-        appeal = match + NEARNESS / (1 + distance / (NEAR_SIZES * self._box.size))
+        appeal = match + self._nearness(window, [(x / scale, y / scale) for x, y in hopes])
         for age, (x, y) in enumerate(tried):
             appeal[self._around(window, (x / scale, y / scale))] -= TRIED * (1 - age / len(tried))
+        best_impostor = max(0.0, *(score for _, score in self.impostors))
+        return self._peaks(window, scale, appeal, match - best_impostor, count)
+
+    @cached_property
+    def impostors(self) -> list[Lead]:
+        """The best matches in the view's own frame, other than the target, with their scores."""
+        window, match = self._first_window, self._match(self._scene)
+        appeal = match + self._nearness(window, [self._box.centre])
+        appeal[self._around(window, self._box.centre)] = -np.inf
+        return self._peaks(window, self._first_scale, appeal, match, IMPOSTORS)
+
+    def _nearness(self, window: Box, hopes: Sequence[Point]) -> Image:
+        offsets = (_offsets(window, hope) for hope in hopes)
+        distance = np.sqrt(np.minimum.reduce([across**2 + down**2 for across, down in offsets]))
+        nearness: Image = NEARNESS / (1 + distance / (NEAR_SIZES * self._box.size))
+        return nearness
+
+    def _peaks(
+        self, window: Box, scale: float, appeal: Image, margins: Image, count: int
+    ) -> list[Lead]:
         leads = []
         for _ in range(count):
-            row, column = divmod(int(appeal.argmax()), match.shape[1])
+            row, column = divmod(int(appeal.argmax()), appeal.shape[1])
             place = window.x + column + 0.5, window.y + row + 0.5
             appeal[self._around(window, place)] = -np.inf
             box = Box.from_centre(*place, self._box.w, self._box.h).scaled(scale, scale)
-            leads.append(Lead(box, float(match[row, column]) - self._best_impostor))
+            leads.append(Lead(box, float(margins[row, column])))
         return leads
-
-    @cached_property
-    def _best_impostor(self) -> float:
-        match = self._match(self._scene)
-        match[self._around(self._first_window, self._box.centre)] = 0
-        return float(match.max())
 
     def _window(self, image: Image, scale: float, centre: Point) -> Box:
         """As much of the frame as can be afforded, centred on a point as far as its edges let."""

@@ -5,6 +5,7 @@ from aerial_tracker.tracking.engine import Engine
 from aerial_tracker.tracking.inputs import bounds_of, confined
 from aerial_tracker.tracking.scout import Lead
 from aerial_tracker.tracking.stopwatch import Stopwatch
+from aerial_tracker.tracking.survey import LookBack
 from aerial_tracker.tracking.target import Target
 from aerial_tracker.values import Box, Image, Result
 
@@ -12,8 +13,6 @@ LEAD_SPREAD = 2.0
 """How far off a lead may be, in target sizes."""
 AS_GOOD = 0.95
 """The share of the first look's score with which a closer one replaces it."""
-FAR_BETTER = 0.25
-"""By how much a find must outscore what is being followed."""
 
 
 class Search:
@@ -60,15 +59,19 @@ class Search:
 
     def _better_than(self, near: Candidate) -> Candidate | None:
         target = self._target
-        lead = self._looks_left and target.leads.second_opinion(self._image, near, target.seconds)
-        if not lead:
+        if not target.doubt.lasts:
             return None
-        far = self._look(lead.box, LEAD_SPREAD, lead)
-        return (
-            far if far.score > near.score + FAR_BETTER and target.accepts(far, jump=True) else None
-        )
+        opinion = self._looks_left and target.doubt.second_opinion(self._image, near.refined)
+        if isinstance(opinion, LookBack):
+            self._look_back(opinion)
+        elif opinion:
+            self._look(confined(opinion.box, bounds_of(self._image)), LEAD_SPREAD, opinion)
+        return target.challenger(self._image, self._found, near)
 
     def _far(self) -> Candidate | None:
+        self._target.leads.glimpsed(self._found)
+        if self._looks_left and (look_back := self._target.leads.look_back()):
+            self._look_back(look_back)
         leads = self._target.leads_elsewhere(self._image, self._predicted, self._looks_left)
         self._watch.lap("scouting")
         for lead in leads:
@@ -80,18 +83,31 @@ class Search:
 
     def _look(self, box: Box, spread: float, lead: Lead | None = None) -> Candidate:
         self._looks_left -= 1
-        candidates = self._engine.search(self._image, box, spread)
+        candidates = self._target.identity.judged(self._engine.search(self._image, box, spread))
         self._found += candidates
         self._latest = self._target.identity.best_of(
             self._image, candidates, self._target.box, lead
         )
         return self._latest
 
+    def _look_back(self, look_back: LookBack) -> None:
+        self._looks_left, self._latest = self._looks_left - 1, None
+        image, place, target = look_back
+        found = self._engine.search(image, place, self._engine.settings.prior_sigma)
+        self._target.identity.note_strangers(self._target.identity.judged(found), target)
+
     def _seen(self, candidate: Candidate, jump: bool = False) -> Result:
         result = self._target.seen(self._image, candidate, jump)
         if candidate is not self._latest:
             self._target.lesson = None
-        if not jump:
-            self._target.identity.note_rivals(self._found, result.box)
+        identity = self._target.identity
+        if self._target.doubt.lasts:
+            # If it has been swapped, the target is one of the others.
+            others = [each for each in self._found if each.refined.is_apart_from(result.box)]
+            identity.note_rivals(others, None)
+        elif not jump:
+            identity.note_rivals(self._found, result.box)
+            if candidate.score >= self._engine.settings.sure_confidence:
+                identity.note_strangers(self._found, result.box)
         self._watch.lap("state")
         return result

@@ -1,6 +1,7 @@
 """What the host knows of one target, and how a frame's outcome changes it."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.tracking.candidates import Candidate, ramp
 from aerial_tracker.tracking.clock import FrameClock
+from aerial_tracker.tracking.doubt import Doubt
+from aerial_tracker.tracking.gallery import Portrait
 from aerial_tracker.tracking.glance import Glance
 from aerial_tracker.tracking.identity import Identity
 from aerial_tracker.tracking.inputs import bounds_of, confined, is_whole
@@ -18,12 +21,14 @@ from aerial_tracker.tracking.presence import LONGEST_STEP, Presence
 from aerial_tracker.tracking.rivals import Rival, Rivals
 from aerial_tracker.tracking.scout import Lead
 from aerial_tracker.tracking.stillness import Stillness
-from aerial_tracker.values import Box, Image, Result
+from aerial_tracker.values import Box, Image, Result, State
 
 RATE_TIME = 0.1
 """Seconds for which the rates in the settings are stated."""
 OUTSIDE_DOUBT = 0.2
 """What is added to the score that a find needs, while the target should be out of the picture."""
+CHALLENGE_MATCH, CHALLENGE_SCORE = 0.3, 0.65
+"""The least that a challenger needs."""
 IMPOSSIBLE_STRAY = 2.5
 RESIZING_SCORES = (0.2, 0.85)
 """Between these, a box goes from keeping its size to taking the measured one."""
@@ -46,13 +51,19 @@ class Target:
     """Call `advance` for each frame, and then one of the methods that give a result."""
 
     def __init__(
-        self, settings: TrackerSettings, image: Image, box: Box, stamp: float | None
+        self,
+        settings: TrackerSettings,
+        image: Image,
+        box: Box,
+        stamp: float | None,
+        portrait: Portrait,
     ) -> None:
         self._settings = settings
         self._clock = FrameClock(settings.frame_rate, stamp)
         self._motion = Motion(settings, image, box)
         self._memory = Memory(image, box)
         self._presence = Presence(settings)
+        self.doubt = Doubt(settings.probation_time, self._memory, box)
         self._stillness = Stillness(image, box)
         self._bounds = bounds_of(image)
         self._unsearched = self._untaught = 0.0
@@ -60,7 +71,7 @@ class Target:
         self._glance: Glance | None = None
         self.seconds = 0.0
         """Since the last frame."""
-        self.identity = Identity(settings, self._presence, self._memory)
+        self.identity = Identity(settings, self._presence, self._memory, portrait)
         self.leads = Leads(settings, self._presence, self._motion, self._memory)
         self.lesson: Lesson | None = None
         """What the engine has yet to learn."""
@@ -86,6 +97,8 @@ class Target:
         self.seconds = self._clock.step(stamp)
         self._unsearched += self.seconds
         self._presence.skip(self.seconds)
+        for sight in self.doubt.advance(self.seconds):
+            self.identity.gallery.add_own(sight.portrait, sight.verdict)
         before, self._bounds = self._bounds, bounds_of(image)
         if self._bounds != before:
             self._motion.rescale(self._bounds.w / before.w, self._bounds.h / before.h)
@@ -125,7 +138,26 @@ class Target:
             return True
         self._motion.coast()
         outside = OUTSIDE_DOUBT * (1 - self._motion.box.iou(self.box))
-        return candidate.score >= presence.needed(self._motion.stray(candidate.refined)) + outside
+        stray = self._motion.stray(candidate.refined)
+        return candidate.score >= presence.needed(stray, self._memory.survey.share_left) + outside
+
+    def challenger(
+        self, image: Image, candidates: Sequence[Candidate], followed: Candidate
+    ) -> Candidate | None:
+        """Another object that is clearly more like the target than the one on probation."""
+        place, bar = followed.refined, followed.verdict.own
+        better = [
+            each
+            for each in candidates
+            if each.verdict.own > bar + self.doubt.margin_for(each.refined)
+            and each.match > CHALLENGE_MATCH
+            and each.refined.is_apart_from(place)
+        ]
+        best = self.identity.best_of(image, better, place, Lead(place)) if better else None
+        if best is None or best.score < CHALLENGE_SCORE:
+            return None
+        self.doubt.overturn()
+        return best
 
     def passed_over(self, candidate: Candidate) -> None:
         """A find has not been taken. One where the target cannot be is known for a look-alike."""
@@ -152,6 +184,7 @@ class Target:
             course, found = np.array(self.box.centre), np.array(steady.centre)
             steady = moved(steady, ((1 - JOSTLED_SHARE) * (course - found)).tolist())
         self._motion.correct(steady, jump)
+        self.doubt.note(score, steady, self._motion.velocity)
         if is_whole(steady, self._bounds) and not jostled:
             self._study(image, candidate, seconds)
         very_sure = settings.glance_time and score >= settings.glance_confidence
@@ -165,6 +198,9 @@ class Target:
     def missed(self, candidate: Candidate | None = None) -> Result:
         """The target is not in sight, though the best candidate may be a trace of it."""
         self._presence.miss(self.seconds)
+        self.doubt.note(None, self.box, self._motion.velocity)
+        if self._presence.state is State.LOST:
+            self.doubt.note_lost()
         if self.is_frozen:
             self._motion.halt()
         self._glance, self._unsearched = None, 0.0
@@ -182,7 +218,9 @@ class Target:
             steps, self._untaught = min(self._untaught, LONGEST_STEP) / RATE_TIME, 0.0
             self.lesson = Lesson(self.box, 1 - (1 - settings.view_rate) ** steps)
         if score >= settings.sure_confidence:
-            self._memory.remember(image, self.box, seconds)
+            self.doubt.hold(candidate)
+            if not self.doubt.lasts:
+                self._memory.remember(image, self.box, seconds)
 
     def _result(self, box: Box) -> Result:
         presence = self._presence

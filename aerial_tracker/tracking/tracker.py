@@ -59,8 +59,8 @@ class Tracker:
         """Start on the target in this x, y, w, h box, and forget any other."""
         image = inputs.checked_image(frame)
         box = inputs.checked_box(box, inputs.bounds_of(image))
-        self._target = Target(self._engine.settings, image, box, inputs.checked_stamp(stamp))
-        self._engine.start(image, box)
+        stamp, engine = inputs.checked_stamp(stamp), self._engine
+        self._target = Target(engine.settings, image, box, stamp, engine.start(image, box))
         return Result(box, confidence=1.0, state=State.TRACKING)
 
     def init_from_point(
