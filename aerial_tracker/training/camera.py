@@ -12,6 +12,8 @@ DISTANT_SCALES = (0.2, 0.75)
 """Camera pixels to a crop pixel, for a target so small that its crop is enlarged."""
 EXPOSURE, TINT, HAZE = 0.17, 0.04, 14.0
 """Deviations: the logarithm of the gain, that of one colour's gain, and grey levels of offset."""
+RANGE_SPREADS, RANGED_SHARE = (0.15, 0.6), 0.2
+"""Deviations of the logarithm of a crop's scale: as a rule, and in this share of scenes."""
 LONGEST_SHAKE = 11
 QUALITIES = (35, 90)
 LUMA = np.array([0.299, 0.587, 0.114])
@@ -26,6 +28,7 @@ class Camera:
         self._colours = saturation * np.eye(3) + (1 - saturation) * LUMA
         self._tint = TINT if saturation else 0.0
         self._scale = rng.uniform(*DISTANT_SCALES) if rng.random() < DISTANT_SHARE else 1.0
+        self._range_spread = RANGE_SPREADS[rng.random() < RANGED_SHARE]
         self._compresses = rng.random() < COMPRESSED_SHARE
 
     def shoot(self, crop: Image) -> Image:
@@ -36,7 +39,8 @@ class Camera:
         crop = cv2.transform(crop, np.column_stack([gains * self._colours, offsets]))
         if rng.random() < SHAKE_SHARE:
             crop = cv2.filter2D(crop, -1, self._streak())
-        side = min(round(CROP_SIDE * self._scale * np.exp(rng.normal(0, 0.15))), CROP_SIDE)
+        scale = self._scale * np.exp(rng.normal(0, self._range_spread))
+        side = round(CROP_SIDE * np.clip(scale, DISTANT_SCALES[0], 1))
         crop = cv2.resize(crop, (side, side), interpolation=cv2.INTER_AREA)
         if self._compresses:
             quality = int(rng.integers(*QUALITIES))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,6 +21,8 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 
 SMALLEST_SIZE = 9.0
 """Pixels, as sqrt(w h). Smaller objects are only ever neighbours."""
+CLEAR_SIZE = 36.0
+"""Pixels from which more show the network nothing more."""
 THINNEST = 6.0
 """The longer side over the shorter."""
 MOST_OVERLAP = 0.35
@@ -62,6 +65,23 @@ class Sighting(NamedTuple):
     def size(self) -> float:
         """sqrt(w h)."""
         return float(np.sqrt(self.box[2] * self.box[3]))
+
+    @property
+    def clarity(self) -> float:
+        """0..1: less for an object that is small, or at the picture's edge."""
+        centre, reach = self.box[:2], self.box[2:] / 2 + 1
+        is_whole = (centre > reach).all() and (
+            centre + reach < self.picture.read().shape[1::-1]
+        ).all()
+        return min(self.size / CLEAR_SIZE, 1) * (1 if is_whole else 0.5)
+
+    @property
+    def main_colour(self) -> NDArray[np.float32]:
+        """The median red, green and blue of the box's middle."""
+        x, y, w, h = self.box
+        middle = cv2.getRectSubPix(self.picture.read(), (int(w / 2) + 1, int(h / 2) + 1), (x, y))
+        colour: NDArray[np.float32] = np.median(middle.reshape(-1, 3), 0).astype(np.float32)
+        return colour
 
     @property
     def is_usable(self) -> bool:

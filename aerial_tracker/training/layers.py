@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from aerial_tracker.network.matcher import CROP_SIDE
 from aerial_tracker.training.collection import Points, Sighting
+from aerial_tracker.training.props import Mask
 from aerial_tracker.values import Image
 
 WAVES = 3
@@ -22,6 +24,8 @@ MARGINS = (0.95, 1.25)
 """How far beyond that it is cut out. A margin that varies gives no hint of the box."""
 HOLE_MARGIN = 5.0
 """Crop pixels added to the sides of an object that is painted out."""
+DYE_REACH = 55.0
+"""Grey levels from an object's main colour within which a dye takes."""
 
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 _CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], 1)
@@ -50,6 +54,8 @@ class Pose:
     bend: float
     """In object sizes."""
     mirrored: bool
+    dye: tuple[float, ...] = ()
+    """What is added to the red, green and blue of the object's main colour."""
 
 
 class Layer:
@@ -64,6 +70,7 @@ class Layer:
         rng: Generator,
     ) -> None:
         self._sighting, self._centre, self._rng = sighting, centre, rng
+        self._dye = np.array(pose.dye, np.float32)
         self._zoom = size / sighting.size
         cos, sin = np.cos(pose.turn), np.sin(pose.turn)
         sides = np.exp([pose.stretch / 2, -pose.stretch / 2]) * [-1 if pose.mirrored else 1, 1]
@@ -90,10 +97,12 @@ class Layer:
         back = np.linalg.inv(self._linear)
         affine = np.column_stack([back, origin - back @ self._centre]) / shrink - [0, 0, 0.5]
         places = cv2.transform(_PIXELS + cv2.resize(bends, (CROP_SIDE, CROP_SIDE)), affine)
-        return cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        pixels = cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return self._dyed(pixels) if self._dye.size else pixels
 
-    def mask(self) -> NDArray[np.float32]:
-        """(CROP_SIDE, CROP_SIDE): 1 on the object, fading to 0 at its edge."""
+    @cached_property
+    def mask(self) -> Mask:
+        """1 on the object, fading to 0 at its edge."""
         box, outline = self._sighting.box, self._sighting.outline
         softness = 0.7 if outline else self._rng.uniform(1, 2.5)
         outline = outline or [box[:2] + box[2:] * _BLOB * self._rng.uniform(*MARGINS, (16, 1))]
@@ -117,6 +126,13 @@ class Layer:
         shift[axis, 2] = inward * 1.15 * (min(w, h) + HOLE_MARGIN)
         beside = cv2.warpAffine(pixels, shift, hole.shape, borderMode=cv2.BORDER_REPLICATE)
         return cv2.blendLinear(beside, pixels, hole, 1 - hole)
+
+    def _dyed(self, pixels: Image) -> Image:
+        """Like a respray or another shirt, which leaves the wheels or the face as they were."""
+        distances = np.square(pixels - self._sighting.main_colour).sum(2) / DYE_REACH**2
+        taken = self.mask / (1 + distances**2)
+        dyed: Image = (pixels + taken[..., None] * self._dye).clip(0, 255).astype(np.uint8)
+        return dyed
 
     def _placed(self, points: Points) -> Points:
         straight = (points - self._sighting.box[:2]) @ self._linear.T + self._centre

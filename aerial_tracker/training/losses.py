@@ -13,7 +13,7 @@ from aerial_tracker.network.iou_net import Levels, apply_offsets
 from aerial_tracker.network.matcher import CROP_SIDE, TARGET_SIZE, cell_centres, decode, view_of
 from aerial_tracker.network.model import Network
 from aerial_tracker.network.trunk import Features
-from aerial_tracker.training.scenes import CLEAR_SHOTS, SHOTS
+from aerial_tracker.training.scenes import CLEAR_SHOTS, ODD_SIZES, SHOTS
 
 BLIND_SHARE = 0.08
 """Of crops, those that come with no view of the target, as after a click."""
@@ -28,7 +28,7 @@ SPREAD, LEAST_SPREAD, PLATEAU = 0.22, 4.5, 1.3
 BOXED_SIZES = (0.45, 2.2)
 """Objects outside these multiples of TARGET_SIZE are for a crop at another scale."""
 NEIGHBOUR_WEIGHT = 0.25
-CELLS_WEIGHT, FIT_WEIGHT, BOX_WEIGHT, DISTANCE_WEIGHT = 0.15, 0.04, 3.0, 0.25
+CELLS_WEIGHT, FIT_WEIGHT, BOX_WEIGHT, DISTANCE_WEIGHT = 0.15, 0.07, 3.0, 0.25
 PROPOSALS, PROPOSAL_SPREADS = 16, (0.03, 0.5)
 OVERLAPPING = 0.2
 
@@ -58,14 +58,15 @@ def matcher_loss(network: Network, batch: Batch) -> tuple[Tensor, Measures]:
     noisy_views = view_of(keys, noisy).float()
     shares = torch.rand(len(keys), 1, 1, device=device) / 2
     recent = functional.normalize(noisy_views[one].lerp(noisy_views[other], shares), dim=2)
+    sizes = batch.boxes[..., 2:].prod(-1).sqrt() / TARGET_SIZE
     sighted = torch.rand(len(keys), device=device) >= BLIND_SHARE
+    sighted &= (sizes[:, 0] > ODD_SIZES[0]) & (sizes[:, 0] < ODD_SIZES[1])
     views = torch.cat([first, recent], 1) * sighted[:, None, None]
     centres = cell_centres(CROP_SIDE, device)
     matches = decode(network.matcher(keys, looks, views).float(), centres)
 
     heat = _heat(batch, centres)
     mine = heat[:, 0] * sighted[:, None]
-    sizes = batch.boxes[..., 2:].prod(-1).sqrt() / TARGET_SIZE
     claims = heat * ((sizes > BOXED_SIZES[0]) & (sizes < BOXED_SIZES[1]))[..., None]
     own_claim = torch.maximum(mine, claims[:, 0])[:, None]
     weight, owner = torch.cat([own_claim, NEIGHBOUR_WEIGHT * claims[:, 1:]], 1).max(1)

@@ -5,7 +5,7 @@ import torch
 
 from aerial_tracker import InputError
 from aerial_tracker.settings.training import TrainingSettings
-from aerial_tracker.training import camera
+from aerial_tracker.training import camera, scenes
 from aerial_tracker.training.batches import Batches
 from aerial_tracker.training.collection import Collection, Origin, Picture, Sighting, Track
 from aerial_tracker.training.layers import Layer, Pose
@@ -52,11 +52,13 @@ def test_a_box_and_a_mask_follow_the_pixels(size, pose, error):
     x, y, w, h = cv2.boundingRect(white.astype(np.uint8))
     [box] = layer.boxes(sighting.picture.boxes)
     assert box == pytest.approx([x + w / 2, y + h / 2, w, h], abs=error)
-    assert layer.mask()[white].mean() > 0.85
+    assert layer.mask[white].mean() > 0.85
 
 
 def test_a_lone_video_borrows_strangers_and_its_truth_tells_them_apart(monkeypatch):
     monkeypatch.setattr(camera, "GREY_SHARE", 0)
+    for name in "TWINNED_SHARE", "OBSTRUCTED_SHARE":
+        monkeypatch.setattr(scenes, name, 0)
     # The two have one name, as exports of one video each do.
     mine, _ = split([collection("mine", 1, RED), collection("other", 1, BLUE)], 0.04).training
     looks, visible = [], []
