@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from aerial_tracker.network.iou_net import IouHead, Levels, apply_offsets, predicted_iou
-from aerial_tracker.network.matcher import cell_centres, decode
+from aerial_tracker.network.matcher import TARGET_SIZE, cell_centres, decode, view_of
 from aerial_tracker.network.model import Network
 from aerial_tracker.network.trunk import Features
 
@@ -60,6 +60,17 @@ class CropPass(nn.Module):
         matches = torch.cat([identity.sigmoid()[..., None], fit.sigmoid()[..., None], boxes], 2)
         maps = *features, *self.iou.adapt(features), keys
         return *(each.permute(0, 2, 3, 1) for each in maps), matches
+
+    def coarse_layers(self) -> list[nn.Module]:
+        """Those that lose little in 8 bits. The matcher's keys and outputs need more."""
+        head = self.matcher
+        return [self.trunk, self.iou, head.near, head.down, head.wide, head.up, head.merge]
+
+    def matching_views(self, crops: Tensor) -> Tensor:
+        """Views of the middle of the first crop, with which the matcher is at its most excited."""
+        keys, _ = self.matcher.embed(self.trunk(crops[:1]))
+        box = keys.new_tensor([[crops.shape[1] / 2] * 2 + [TARGET_SIZE] * 2])
+        return view_of(keys, box).repeat(1, 2, 1)
 
 
 class OffsetPass(nn.Module):

@@ -6,8 +6,11 @@ was about, and the gallery takes its portraits only once they have stood that te
 
 import itertools
 import math
+from collections.abc import Sequence
 
-from aerial_tracker.tracking.candidates import Candidate, ramp
+import numpy as np
+
+from aerial_tracker.tracking.candidates import Candidate
 from aerial_tracker.tracking.memory import Memory
 from aerial_tracker.tracking.motion import moved
 from aerial_tracker.tracking.scout import NEW_PLACE, Lead
@@ -18,12 +21,17 @@ POOR, GOOD = 0.5, 0.75
 """Scores: below the first, probation starts again. From the second, a sight sets the course."""
 CHECK_TIME = 0.09
 """The least seconds between second opinions."""
+HOLDING = 1.5
+"""Probations for which a sight is held, so that the last check is made without it."""
 COURSE_TIME = 0.5
 """Seconds for which the target is taken to keep its velocity."""
-MARGINS, STRAYS = (0.1, 0.25), (1.0, 3.0)
-"""What a challenger must win by, when it is so many target sizes off the course."""
-CHECKS = ("course", "scenery", "course", "impostor", "course", "scout")
-LOST_CHECKS, LOST_PROBATIONS = ("scout", "course", "scout", "scenery"), 2.5
+MARGINS = (0.06, 0.24)
+"""What a challenger must win by, when it is a target size nearer to the course, and further."""
+LEAST_MATCH = 0.3
+"""What the matcher must give it."""
+CHECKS = ("scenery", None, "impostor", None, "scout", None)
+"""What the second opinions go to in turn, between those that go to the course."""
+LOST_CHECKS, LOST_PROBATIONS = ("scout", "scout", "scenery", None), 2.5
 """A target that was lost may be anywhere, so what is taken for it is checked further and longer."""
 
 
@@ -36,7 +44,7 @@ class Doubt:
         self._course = box
         self._velocity: Point = (0.0, 0.0)
         self._checks = itertools.cycle(CHECKS)
-        self._length = probation_time
+        self._length, self._watched_course = probation_time, False
         self._held: list[tuple[float, Candidate]] = []
         """Sure sights, each with the time from which it is trusted."""
 
@@ -69,15 +77,25 @@ class Doubt:
 
     def hold(self, sight: Candidate) -> None:
         """Keep a sure sight until it can be trusted."""
-        time = self._now + self._length * self.lasts
+        time = self._now + HOLDING * self._length * self.lasts
         if not (self.lasts and self._held and time - self._held[-1][0] < CHECK_TIME):
             self._held.append((time, sight))
 
-    def margin_for(self, box: Box) -> float:
-        """By how much the portrait of what is in a box must pass better than the followed one's."""
+    def challengers(self, candidates: Sequence[Candidate], followed: Candidate) -> list[Candidate]:
+        """Other objects that are clearly more like the target than the one on probation."""
         course = self._course_now()
-        strayed = ramp(math.dist(box.centre, course.centre) / course.size, *STRAYS)
-        return MARGINS[0] + strayed * (MARGINS[1] - MARGINS[0])
+
+        def margin(box: Box) -> float:
+            own, other = (math.dist(each.centre, course.centre) for each in (box, followed.refined))
+            return float(np.interp((own - other) / course.size, (-1, 1), MARGINS))
+
+        return [
+            each
+            for each in candidates
+            if each.match > LEAST_MATCH
+            and each.refined.is_apart_from(followed.refined)
+            and each.verdict.own > followed.verdict.own + margin(each.refined)
+        ]
 
     def overturn(self) -> None:
         """What was being followed has turned out not to be the target."""
@@ -87,15 +105,16 @@ class Doubt:
         """Where else to look in this frame, if anywhere."""
         if self._now - self._checked_at < CHECK_TIME:
             return None
-        self._checked_at, check, survey = self._now, next(self._checks), self._memory.survey
-        course = self._course_now()
-        if check == "course":
-            has_left = math.dist(course.centre, followed.centre) > NEW_PLACE * course.size
-            return Lead(course) if has_left else None
+        self._checked_at, course = self._now, self._course_now()
+        has_left = math.dist(course.centre, followed.centre) > NEW_PLACE * course.size
+        self._watched_course = has_left and not self._watched_course
+        if self._watched_course:
+            return Lead(course)
+        check, survey = next(self._checks), self._memory.survey
         if check == "scout":
             return self._memory.lead_beside(image, followed, course.centre)
         scenery = survey.scenery_at(image, followed) if check == "scenery" else None
-        return scenery or survey.next_impostor()
+        return (scenery or survey.next_impostor()) if check else None
 
     def _course_now(self) -> Box:
         seconds = min(self._now - self._course_at, COURSE_TIME)

@@ -15,6 +15,7 @@ from torch import Tensor
 
 from aerial_tracker.network.loading import SHIPPED_WEIGHTS, freeze, load_network
 from aerial_tracker.network.passes import CropPass, Maps
+from aerial_tracker.network.quantising import calibration_crops
 from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.tracking.backend import Backend
 from aerial_tracker.tracking.candidates import Candidate
@@ -49,10 +50,10 @@ class Engine:
             self._network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
             self._matching = Matching(backend, side)
             self._pixels = torch.zeros(1, side, side, 3, dtype=torch.uint8, device=device)
-            coarsened = [self._network.trunk, self._network.iou] * settings.reduced_precision
-            self._pass = backend.compile(
-                CropPass(self._network, side), [self._pixels, self._matching.views], coarsened
-            )
+            crop_pass = CropPass(self._network, side)
+            views = crop_pass.matching_views(calibration_crops(side).to(device))
+            coarsened = crop_pass.coarse_layers() * settings.reduced_precision
+            self._pass = backend.compile(crop_pass, [self._pixels, views], coarsened)
             self._detection = DetectionStage(backend, settings)
             example = self._run_pass(self._matching.views)
             self._boxes = BoxStage(backend, settings, self._network, example)

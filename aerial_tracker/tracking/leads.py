@@ -14,7 +14,7 @@ from aerial_tracker.tracking.survey import LookBack
 from aerial_tracker.values import Box, Image, State
 
 LOST_TURNS, HOME_TURNS = 3, 4
-"""Of so many frames of a search, one looks at the predicted box, and one at the target's home."""
+"""Of so many frames of a search, one looks at the predicted box, and one at each of its homes."""
 GLIMPSE = 0.5
 """The matcher's probability from which a place far out in a crop deserves its own."""
 PROMISING = 0.25
@@ -49,6 +49,10 @@ class Leads:
             turns = 1 if self._settings.looks > 1 else 2
         return self._turn % turns == 0 and math.dist(self._motion.box.centre, box.centre) < box.size
 
+    def forget_places(self) -> None:
+        """The picture's resolution has changed."""
+        self._hunch = None
+
     def closer(self, candidate: Candidate) -> Box | None:
         """Where to centre another crop, if the first showed a candidate far out or too large."""
         expected, found = candidate.expected, candidate.matched
@@ -75,7 +79,8 @@ class Leads:
 
     def look_back(self) -> LookBack | None:
         """The survey's next place, unless there is a better use for the crop."""
-        is_urgent = not self._turn or self._hunch or self._glimpse
+        is_early = self._presence.state is not State.LOST and (self._turn < 2 or self._turn % 2)
+        is_urgent = is_early or self._hunch or self._glimpse
         return None if is_urgent else self._memory.survey.next_impostor()
 
     def elsewhere(self, image: Image, searched: Box, count: int) -> list[Lead]:
@@ -93,6 +98,8 @@ class Leads:
         elif not self._turn:
             place = predicted
         elif self._turn % HOME_TURNS == 1:
+            place = self._motion.last_seen
+        elif self._turn % HOME_TURNS == 3:
             place = home
         known = [Lead(place)] if hunch or _is_new(place, searched) else []
         if len(known) == count:

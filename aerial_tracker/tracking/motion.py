@@ -23,6 +23,8 @@ SLIP, BLIND_SLIP = 0.1, 1.5
 """How wrong the camera's motion may be: as a share of it, and in sizes where it is unknown."""
 HOME_STRAY = 0.3
 """What counts against being where the target used to be, if the scenery there is not the same."""
+LAST_STRAY = 0.5
+"""What counts against being where the target was in the picture."""
 FREE_RESIZE, RESIZE_STRAY = 0.4, 4.0
 """The change of log size that is no surprise, and what each unit beyond it counts at first."""
 EARLY_STRAY, EARLY_TIME = 2.0, 0.3
@@ -48,6 +50,8 @@ class Motion:
         self._settings = settings
         self.box = self._last = box
         """As last measured or predicted. It may be outside the picture."""
+        self.last_seen = box
+        """A camera that follows the target keeps it about there, whatever the scenery does."""
         self.velocity: Point = (0.0, 0.0)
         """Pixels a second, across the picture."""
         self.camera_shift: Point = (0.0, 0.0)
@@ -59,11 +63,12 @@ class Motion:
         """Over the scenery. Measured only when the target goes out of sight."""
         self._doubt = 0.0
         """Pixels by which the prediction may since have gone wrong."""
+        self._home: tuple[Box, bool] | None = None
 
     def predict(self, image: Image, seconds: float) -> Box:
         """Move on to a new frame, and say where to look."""
         self._now, self._step, self._last = self._now + seconds, seconds, self.box
-        self._before, self._backdrop = self._backdrop, Backdrop(image)
+        self._before, self._backdrop, self._home = self._backdrop, Backdrop(image), None
         if self._own_velocity is not None:
             return self._carried(self._own_velocity)
         lead = self._settings.velocity_gain * min(seconds, self._settings.coast_time)
@@ -97,9 +102,11 @@ class Motion:
 
         A camera that has swung away tends to come back.
         """
-        _, box, backdrop = self._sights[0]
-        shift = self._backdrop.shift_from(backdrop)
-        return moved(box, shift or (0, 0)), shift is not None
+        if self._home is None:
+            _, box, backdrop = self._sights[0]
+            shift = self._backdrop.shift_from(backdrop)
+            self._home = moved(box, shift or (0, 0)), shift is not None
+        return self._home
 
     def stray(self, box: Box) -> float:
         """How far a box is from the target's likely place and size, over how far it may be."""
@@ -107,9 +114,10 @@ class Motion:
         home, in_view = self.home()
         from_home = math.dist(box.centre, home.centre) / reach + (0 if in_view else HOME_STRAY)
         from_home += EARLY_STRAY * math.exp((self._seen_at - self._now) / EARLY_TIME)
+        from_last = math.dist(box.centre, self.last_seen.centre) / reach + LAST_STRAY
         resized = max(abs(math.log(box.size / self.box.size)) - FREE_RESIZE, 0)
         from_size = RESIZE_STRAY * resized / (1 + self._now - self._seen_at)
-        return min(math.dist(box.centre, self.box.centre) / reach, from_home) + from_size
+        return min(math.dist(box.centre, self.box.centre) / reach, from_home, from_last) + from_size
 
     def correct(self, box: Box, jumped: bool = False) -> None:
         """Take a measured box. A jump says nothing of the target's velocity."""
@@ -128,11 +136,12 @@ class Motion:
             self._sights.clear()
         if not self._sights or self._now - self._sights[-1].time >= SIGHT_SPACING:
             self._sights.append(Sight(self._now, box, self._backdrop))
+        self.last_seen = box
         self.box, self._seen_at, self._own_velocity, self._doubt = box, self._now, None, 0.0
 
     def rescale(self, along_x: float, along_y: float) -> None:
         """Carry on in a picture of another resolution."""
-        self.box = self.box.scaled(along_x, along_y)
+        self.box = self.last_seen = self.box.scaled(along_x, along_y)
         self.velocity = self.velocity[0] * along_x, self.velocity[1] * along_y
         self._sights = deque([self._sights[-1]._replace(box=self.box)], maxlen=SIGHTS)
         self._own_velocity = None

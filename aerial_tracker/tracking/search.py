@@ -13,6 +13,8 @@ LEAD_SPREAD = 2.0
 """How far off a lead may be, in target sizes."""
 AS_GOOD = 0.95
 """The share of the first look's score with which a closer one replaces it."""
+CHALLENGE_SCORE = 0.65
+"""What another object needs, to take the place of one on probation."""
 
 
 class Search:
@@ -66,7 +68,14 @@ class Search:
             self._look_back(opinion)
         elif opinion:
             self._look(confined(opinion.box, bounds_of(self._image)), LEAD_SPREAD, opinion)
-        return target.challenger(self._image, self._found, near)
+        challengers = target.doubt.challengers(self._found, near)
+        if not challengers:
+            return None
+        best = target.identity.best_of(self._image, challengers, near.refined, Lead(near.refined))
+        if best.score < CHALLENGE_SCORE:
+            return None
+        target.doubt.overturn()
+        return best
 
     def _far(self) -> Candidate | None:
         self._target.leads.glimpsed(self._found)
@@ -97,9 +106,7 @@ class Search:
         self._target.identity.note_strangers(self._target.identity.judged(found), target)
 
     def _seen(self, candidate: Candidate, jump: bool = False) -> Result:
-        result = self._target.seen(self._image, candidate, jump)
-        if candidate is not self._latest:
-            self._target.lesson = None
+        result = self._target.seen(self._image, candidate, jump, candidate is self._latest)
         identity = self._target.identity
         if self._target.doubt.lasts:
             # If it has been swapped, the target is one of the others.

@@ -1,7 +1,6 @@
 """What the host knows of one target, and how a frame's outcome changes it."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +26,6 @@ RATE_TIME = 0.1
 """Seconds for which the rates in the settings are stated."""
 OUTSIDE_DOUBT = 0.2
 """What is added to the score that a find needs, while the target should be out of the picture."""
-CHALLENGE_MATCH, CHALLENGE_SCORE = 0.3, 0.65
-"""The least that a challenger needs."""
 IMPOSSIBLE_STRAY = 2.5
 RESIZING_SCORES = (0.2, 0.85)
 """Between these, a box goes from keeping its size to taking the measured one."""
@@ -97,13 +94,15 @@ class Target:
         self.seconds = self._clock.step(stamp)
         self._unsearched += self.seconds
         self._presence.skip(self.seconds)
-        for sight in self.doubt.advance(self.seconds):
+        for sight in self.doubt.advance(min(self.seconds, LONGEST_STEP)):
             self.identity.gallery.add_own(sight.portrait, sight.verdict)
         before, self._bounds = self._bounds, bounds_of(image)
         if self._bounds != before:
             self._motion.rescale(self._bounds.w / before.w, self._bounds.h / before.h)
             self._glance = None
             self.identity.rivals = Rivals()
+            self.leads.forget_places()
+            self.doubt.note(None, self.box, self._motion.velocity)
         last = self._motion.box
         self.identity.rivals.advance(last, self._motion.predict(image, self.seconds), self.seconds)
         self._stillness.observe(image, self.box, self.seconds)
@@ -141,24 +140,6 @@ class Target:
         stray = self._motion.stray(candidate.refined)
         return candidate.score >= presence.needed(stray, self._memory.survey.share_left) + outside
 
-    def challenger(
-        self, image: Image, candidates: Sequence[Candidate], followed: Candidate
-    ) -> Candidate | None:
-        """Another object that is clearly more like the target than the one on probation."""
-        place, bar = followed.refined, followed.verdict.own
-        better = [
-            each
-            for each in candidates
-            if each.verdict.own > bar + self.doubt.margin_for(each.refined)
-            and each.match > CHALLENGE_MATCH
-            and each.refined.is_apart_from(place)
-        ]
-        best = self.identity.best_of(image, better, place, Lead(place)) if better else None
-        if best is None or best.score < CHALLENGE_SCORE:
-            return None
-        self.doubt.overturn()
-        return best
-
     def passed_over(self, candidate: Candidate) -> None:
         """A find has not been taken. One where the target cannot be is known for a look-alike."""
         alike = candidate.score >= self._presence.needed(0)
@@ -167,8 +148,8 @@ class Target:
         else:
             self.leads.passed_over(candidate)
 
-    def seen(self, image: Image, candidate: Candidate, jump: bool = False) -> Result:
-        """The candidate is the target."""
+    def seen(self, image: Image, candidate: Candidate, jump: bool, teachable: bool) -> Result:
+        """The candidate is the target. It is teachable if the engine still holds its crop."""
         settings, score = self._settings, candidate.score
         seconds, self._unsearched = min(self._unsearched, LONGEST_STEP), 0.0
         self._presence.see(candidate, seconds)
@@ -186,7 +167,7 @@ class Target:
         self._motion.correct(steady, jump)
         self.doubt.note(score, steady, self._motion.velocity)
         if is_whole(steady, self._bounds) and not jostled:
-            self._study(image, candidate, seconds)
+            self._study(image, candidate, seconds, teachable)
         very_sure = settings.glance_time and score >= settings.glance_confidence
         self._glance = (
             Glance(image, steady) if very_sure and steady.size >= settings.glance_size else None
@@ -209,11 +190,11 @@ class Target:
             self._motion.box = candidate.box(self._settings, 0)
         return self._result(self.box)
 
-    def _study(self, image: Image, candidate: Candidate, seconds: float) -> None:
+    def _study(self, image: Image, candidate: Candidate, seconds: float, teachable: bool) -> None:
         settings, score = self._settings, candidate.score
         self._untaught += seconds
         haste = HASTE if self._presence.is_changing(candidate) else 1
-        due = haste * self._untaught >= settings.learn_time
+        due = teachable and haste * self._untaught >= settings.learn_time
         if due and candidate.iou >= settings.learn_iou and score >= settings.learn_confidence:
             steps, self._untaught = min(self._untaught, LONGEST_STEP) / RATE_TIME, 0.0
             self.lesson = Lesson(self.box, 1 - (1 - settings.view_rate) ** steps)

@@ -59,7 +59,7 @@ def test_the_box_graph_equals_torch_on_boxes_that_it_was_not_traced_with(network
 
 def test_the_eight_bit_graph_is_close(network, inputs):
     module = CropPass(network, CROP_SIDE)
-    outputs = Compiled(module, inputs, [network.trunk, network.iou])(*inputs)
+    outputs = Compiled(module, inputs, module.coarse_layers())(*inputs)
     for coarse, exact in zip(outputs, module(*inputs), strict=True):
         assert (coarse - exact).norm() / exact.norm() < 0.2
     assert len(outputs[0].unique()) <= 256
