@@ -78,7 +78,10 @@ class TrackerSettings(Settings):
         (1, 8),
     )
     looks: int = setting(
-        2, "Most crops searched in a frame. Higher regains sooner, in slower frames.", (1, 8)
+        2,
+        "Most crops searched in a frame, besides one that vets a find. Higher regains sooner, in "
+        "slower frames.",
+        (1, 8),
     )
     velocity_gain: float = setting(
         0.85, "Share of the velocity used to place the next search. Higher leads further.", (0, 1)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from aerial_tracker.settings.tracker import TrackerSettings
-from aerial_tracker.tracking.gallery import Portrait, Verdict
+from aerial_tracker.tracking.gallery import Portrait
 from aerial_tracker.values import Box, Point
 
 
@@ -26,8 +26,8 @@ class Candidate(NamedTuple):
     """The predicted overlap with the target."""
     portrait: Portrait
     """Of the refined box."""
-    verdict: Verdict = Verdict(0.0, 0.0)
-    """The gallery's, on that."""
+    verdict: float = 0.0
+    """The gallery's: how well that passes for the target's."""
     score: float = 0.0
     """0..1: all of this weighed against what is known of the target."""
     claimed: bool = False

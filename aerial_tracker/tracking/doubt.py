@@ -94,7 +94,7 @@ class Doubt:
             for each in candidates
             if each.match > LEAST_MATCH
             and each.refined.is_apart_from(followed.refined)
-            and each.verdict.own > followed.verdict.own + margin(each.refined)
+            and each.verdict > followed.verdict + margin(each.refined)
         ]
 
     def overturn(self) -> None:

@@ -6,7 +6,8 @@ kernel ridge regression.
 """
 
 import itertools
-from typing import NamedTuple, TypeAlias
+import math
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +19,8 @@ OWN_PLACES, OTHER_PLACES = 24, 72
 """With over 99 in all, OpenBLAS would wake threads that fight the network's for the cores."""
 FOUNDERS = 4
 """So many of the target's earliest portraits are never replaced."""
-SHARPNESS = 1.5
-"""The kernel falls by 1/e over the inverse of this, in cosine distance."""
+SHARPNESS = 0.75
+"""The kernel is exponential in this multiple of the cosine, and runs from 0 to 1 as that does."""
 RIDGE = 0.1
 WELL_KNOWN = 0.85
 """A portrait of the target that already passes so well would add nothing."""
@@ -29,21 +30,13 @@ TWIN = 0.96
 """A stranger with this cosine to the target cannot be told from it by its look."""
 
 
-class Verdict(NamedTuple):
-    """Each is about 1 for a portrait that the gallery holds, and 0 for a wholly new one."""
-
-    own: float
-    other: float
-
-
 class Gallery:
     """When it is full, a new portrait takes the place of the oldest of its kind."""
 
     def __init__(self, first: Portrait) -> None:
         places = OWN_PLACES + OTHER_PLACES
         self._portraits = np.zeros((places, len(first)), np.float32)
-        self._labels = np.zeros((places, 2), np.float32)
-        """1 in the first column for the target, in the second for a stranger, or in neither."""
+        self._labels = (np.arange(places) < OWN_PLACES).astype(np.float32)
         self._kernel = RIDGE * np.eye(places, dtype=np.float32)
         self._weights: NDArray[np.floating] | None = None
         self._own_places = itertools.chain(
@@ -52,31 +45,30 @@ class Gallery:
         self._other_places = itertools.cycle(range(OWN_PLACES, places))
         self._put(next(self._own_places), first)
 
-    def judge(self, portrait: Portrait) -> Verdict:
-        """Whose it is."""
+    def judge(self, portrait: Portrait) -> float:
+        """How well it passes for the target's: about 1, or 0 for a stranger's or a wholly new one."""
         if self._weights is None:
             self._weights = np.linalg.solve(self._kernel, self._labels)
-        return Verdict(*(self._likenesses(portrait) @ self._weights).tolist())
+        return float(self._likenesses(portrait) @ self._weights)
 
-    def add_own(self, portrait: Portrait, verdict: Verdict) -> None:
+    def add_own(self, portrait: Portrait, verdict: float) -> None:
         """Take a portrait that is surely the target's, if it shows something new."""
-        if verdict.own < WELL_KNOWN:
+        if verdict < WELL_KNOWN:
             self._put(next(self._own_places), portrait)
 
-    def add_other(self, portrait: Portrait, verdict: Verdict) -> None:
+    def add_other(self, portrait: Portrait, verdict: float) -> None:
         """Take one that is surely not, if it might mislead."""
         is_twin = (self._portraits[:OWN_PLACES] @ portrait).max() > TWIN
-        if verdict.own > HARMLESS and not is_twin:
+        if verdict > HARMLESS and not is_twin:
             self._put(next(self._other_places), portrait)
 
     def _put(self, place: int, portrait: Portrait) -> None:
         self._portraits[place] = portrait
-        self._labels[place, int(place >= OWN_PLACES)] = 1
-        row = self._likenesses(portrait) * self._labels.sum(1)
+        row = self._likenesses(portrait)
         row[place] += RIDGE
         self._kernel[place] = self._kernel[:, place] = row
         self._weights = None
 
     def _likenesses(self, portrait: Portrait) -> NDArray[np.floating]:
-        likenesses: NDArray[np.floating] = np.exp(SHARPNESS * (self._portraits @ portrait - 1))
-        return likenesses
+        likenesses: NDArray[np.floating] = np.expm1(SHARPNESS * (self._portraits @ portrait))
+        return likenesses / math.expm1(SHARPNESS)

@@ -83,6 +83,12 @@ class Leads:
         is_urgent = is_early or self._hunch or self._glimpse
         return None if is_urgent else self._memory.survey.next_impostor()
 
+    def past_of(self, image: Image, find: Box) -> LookBack | None:
+        """Where a find would have been in the survey's frame, if it is a bystander."""
+        if not _is_new(find, self._motion.box):
+            return None
+        return self._memory.survey.scenery_at(image, find)
+
     def elsewhere(self, image: Image, searched: Box, count: int) -> list[Lead]:
         """So many places other than the box that has been searched."""
         predicted, hunch = self._motion.box, self._glimpse

@@ -17,16 +17,16 @@ LEAST_RESPONSE, LEAST_IOU = 0.33, 0.6
 USUAL_MATCH = 0.85
 MATCHER_SHARE = 0.8
 """Of the matcher's say in the detection stage, what it has in the score."""
-RECOGNISED = (0.08, 0.72)
+RECOGNISED = (0.1, 0.76)
 """The gallery's verdicts between which a find goes from a stranger to the target."""
 MATCH_POWER = 0.2
 """Low, since the matcher often doubts a target that has changed while unseen."""
-VETO, VETOED = 0.8, (0.2, 0.75)
-"""The most that a known stranger loses, and the leads of its verdict over which that grows."""
+VETO, VETOED = 0.8, (0.12, 0.4)
+"""The most that a stranger loses on a warm trail, and the verdicts over which that fades."""
 NEWCOMER_DOUBT, UNSURVEYED_DOUBT = 0.35, 0.15
 """Added to the score that a far find needs: just after a loss, and until the survey is done."""
-TRACE_VETO = 0.4
-"""With this lead for being a stranger, a candidate is no trace of the target."""
+TRACE_VERDICT = 0.3
+"""Below this, a candidate is not even a trace of the target."""
 CHANGING = 0.93
 """The share of its usual response below which the target's look is changing."""
 USUAL_TIME = 3.0
@@ -87,10 +87,10 @@ class Presence:
 
     def resemblance(self, candidate: Candidate, coldness: float) -> float:
         """0..1. On a warm trail the gallery only vetoes strangers. On a cold one it decides."""
-        own, other = candidate.verdict
-        warm = self.likeness(candidate) * (1 - VETO * ramp(other - own, *VETOED))
+        verdict = candidate.verdict
+        warm = self.likeness(candidate) * (1 - VETO * (1 - ramp(verdict, *VETOED)))
         usual = USUAL_MATCH if self._settings.matcher_weight else self._usual_response
-        cold = ramp(own, *RECOGNISED) * math.pow(ramp(candidate.match, 0, usual), MATCH_POWER)
+        cold = ramp(verdict, *RECOGNISED) * math.pow(ramp(candidate.match, 0, usual), MATCH_POWER)
         return warm + coldness * (cold - warm)
 
     def is_changing(self, candidate: Candidate) -> bool:
@@ -113,8 +113,7 @@ class Presence:
     def is_trace(self, candidate: Candidate) -> bool:
         """Whether a rejected candidate is still a better guess than the motion model's."""
         strong = candidate.response * candidate.prior >= self._settings.trace_response
-        own, other = candidate.verdict
-        is_stranger = candidate.claimed or other - own >= TRACE_VETO
+        is_stranger = candidate.claimed or candidate.verdict < TRACE_VERDICT
         return strong and not is_stranger and self.state is State.COASTING
 
     def skip(self, seconds: float) -> None:

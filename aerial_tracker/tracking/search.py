@@ -13,8 +13,10 @@ LEAD_SPREAD = 2.0
 """How far off a lead may be, in target sizes."""
 AS_GOOD = 0.95
 """The share of the first look's score with which a closer one replaces it."""
-CHALLENGE_SCORE = 0.65
+CHALLENGE_SCORE = 0.72
 """What another object needs, to take the place of one on probation."""
+REMNANT_MARGIN = 0.15
+"""By how much a find's portrait must pass better than that of what is left where the target was."""
 
 
 class Search:
@@ -40,7 +42,7 @@ class Search:
         if near and target.accepts(near):
             better = self._better_than(near)
             return self._seen(better, jump=True) if better else self._seen(near)
-        far = self._far()
+        far = self._far(near)
         if far:
             return self._seen(far, jump=True)
         target.identity.note_rivals(self._found, None)
@@ -72,23 +74,47 @@ class Search:
         if not challengers:
             return None
         best = target.identity.best_of(self._image, challengers, near.refined, Lead(near.refined))
-        if best.score < CHALLENGE_SCORE:
+        if best.score < max(near.score, CHALLENGE_SCORE):
             return None
         target.doubt.overturn()
         return best
 
-    def _far(self) -> Candidate | None:
+    def _far(self, near: Candidate | None) -> Candidate | None:
         self._target.leads.glimpsed(self._found)
         if self._looks_left and (look_back := self._target.leads.look_back()):
             self._look_back(look_back)
         leads = self._target.leads_elsewhere(self._image, self._predicted, self._looks_left)
         self._watch.lap("scouting")
         for lead in leads:
+            if self._looks_left <= 0:
+                break
             found = self._look(lead.box, LEAD_SPREAD, lead)
-            if self._target.accepts(found, jump=True):
-                return found
+            if self._passes(found, near):
+                found = self._vetted(found, lead)
+                if self._passes(found, near):
+                    return found
             self._target.passed_over(found)
         return None
+
+    def _passes(self, found: Candidate, near: Candidate | None) -> bool:
+        # A half-hidden target scores badly, but still has the target's look.
+        is_outshone = (
+            near
+            and found.refined.is_apart_from(near.refined)
+            and found.verdict < near.verdict + REMNANT_MARGIN
+        )
+        return not is_outshone and self._target.accepts(found, jump=True)
+
+    def _vetted(self, found: Candidate, lead: Lead) -> Candidate:
+        """A find, judged again in the light of what was at its place while the target was seen."""
+        target = self._target
+        look_back = target.leads.past_of(self._image, found.refined)
+        if look_back is None:
+            return found
+        self._look_back(look_back)
+        return target.identity.best_of(
+            self._image, target.identity.judged([found]), target.box, lead
+        )
 
     def _look(self, box: Box, spread: float, lead: Lead | None = None) -> Candidate:
         self._looks_left -= 1

@@ -4,7 +4,10 @@ Whatever shared a frame with the target is not the target. Finding those things 
 tracking has no time for, so the frame is searched only once there is doubt.
 """
 
+import math
 from typing import NamedTuple
+
+import numpy as np
 
 from aerial_tracker.tracking.backdrop import Backdrop
 from aerial_tracker.tracking.inputs import bounds_of
@@ -27,6 +30,11 @@ class Survey:
     def __init__(self, image: Image, target: Box, scout: Scout) -> None:
         self._image, self._target, self._scout = image.copy(), target, scout
         self._done = 0
+        # The matcher marks a look-alike down, and boxes it badly, while the target is in sight.
+        x, y, w, h = map(math.ceil, target.intersection(bounds_of(image)))
+        inside = self._image[y : y + h, x : x + w]
+        if inside.size:
+            inside[:] = np.median(inside[[0, -1]], (0, 1))
 
     @property
     def share_left(self) -> float:

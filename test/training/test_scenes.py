@@ -5,8 +5,9 @@ import torch
 
 from aerial_tracker import InputError
 from aerial_tracker.settings.training import TrainingSettings
-from aerial_tracker.training import camera, scenes
+from aerial_tracker.training import camera, props, scenes
 from aerial_tracker.training.batches import Batches
+from aerial_tracker.training.canvas import Canvas
 from aerial_tracker.training.collection import Collection, Origin, Picture, Sighting, Track
 from aerial_tracker.training.layers import Layer, Pose
 from aerial_tracker.training.scenes import SHOTS, draw_scene
@@ -106,3 +107,33 @@ def test_workers_draw_the_same_batches_from_a_zip(tmp_path):
         torch.testing.assert_close(list(batches.drawn(numbers)), [batches[n] for n in numbers])
     assert torch.equal(torch.get_rng_state(), before)
     assert not torch.equal(batches[0][0], batches[1][0])
+
+
+def test_a_dye_takes_on_the_main_colour_of_the_object_alone():
+    sighting = ellipse(RED)
+    cv2.circle(sighting.picture.read(), (150, 90), 5, BLUE, -1)
+    pose = Pose(0, 0, 0, False, dye=(-200, 150, 0))
+    layer = Layer(sighting, np.array([64.0, 64]), sighting.size, pose, np.random.default_rng(0))
+    body, spot, ground = layer.pixels()[[64, 64, 10], [60, 84, 10]]
+    assert body == pytest.approx([55, 150, 0], abs=3)
+    assert spot == pytest.approx(BLUE, abs=3)
+    assert not ground.any()
+
+
+@pytest.mark.parametrize(("shape", "least", "most"), [("wall", -1e-6, 0.3), ("pole", 0.6, 0.97)])
+def test_an_obstacle_hides_the_share_of_the_target_that_it_covers(shape, least, most):
+    sighting, rng, centre = ellipse(), np.random.default_rng(0), np.array([45.0, 80])
+    layer = Layer(sighting, centre, 40, Pose(0, 0, 0, False), rng)
+    canvas = Canvas(layer, sighting.picture.boxes)
+    canvas.cover(np.zeros_like(canvas.pixels), props.placed(getattr(props, shape)(rng), centre))
+    assert least <= canvas.visible[0] <= most
+    assert canvas.pixels[80, 45].max() < 100
+
+
+def test_a_shadow_starts_at_the_foot_and_falls_away_from_the_sun():
+    upright = np.zeros((128, 128), np.float32)
+    upright[20:60, 62:66] = 1
+    shadow = props.shadow(upright, np.array([64.0, 60]), np.array([1.0, 0.5]))
+    assert cv2.boundingRect((shadow > 0.5).astype(np.uint8)) == pytest.approx(
+        (62, 60, 44, 20), abs=3
+    )

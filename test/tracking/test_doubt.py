@@ -1,0 +1,80 @@
+"""Probation, and the frame that is kept for it."""
+
+import cv2
+import numpy as np
+import pytest
+
+from aerial_tracker import Box
+from aerial_tracker.tracking.candidates import Candidate
+from aerial_tracker.tracking.doubt import Doubt
+from aerial_tracker.tracking.memory import Memory
+from aerial_tracker.tracking.motion import moved
+from aerial_tracker.tracking.scout import IMPOSTORS
+
+GROUND = cv2.resize(np.random.default_rng(0).integers(60, 140, (60, 120, 3), np.uint8), (960, 480))
+BOX, TWIN = Box(300, 200, 30, 20), Box(500, 100, 30, 20)
+for corner in BOX, TWIN:
+    cv2.ellipse(GROUND, (corner.x + 15, corner.y + 10), (14, 9), 0, 0, 360, (20, 20, 230), -1)
+FRAME = GROUND[:, :640]
+
+
+def sight(box, own=1.0):
+    return Candidate(box, box.centre, 0.5, 1, 0.9, box, box, 0.8, None, own)
+
+
+@pytest.fixture
+def doubt():
+    doubt = Doubt(1.0, Memory(FRAME, BOX), BOX)
+    doubt.note(0.9, BOX, (200, 0))
+    return doubt
+
+
+def test_a_sight_is_trusted_at_once_unless_it_is_on_probation(doubt):
+    doubt.hold(sight(BOX))
+    assert len(doubt.advance(0.1)) == 1
+    doubt.note(0.3, BOX, (0, 0))
+    doubt.hold(sight(BOX))
+    assert (doubt.advance(0.9), doubt.lasts) == ([], True)
+    assert (len(doubt.advance(0.9)), doubt.lasts) == (1, False)
+
+
+def test_sights_of_what_was_overturned_are_never_trusted(doubt):
+    doubt.note(0.3, BOX, (0, 0))
+    doubt.hold(sight(BOX))
+    doubt.overturn()
+    assert doubt.advance(10) == []
+
+
+def test_the_course_from_before_the_doubt_is_watched_and_favoured(doubt):
+    doubt.advance(0.3)
+    dragged, course, astray = (moved(BOX, shift) for shift in ((0, 40), (60, 0), (-90, 40)))
+    doubt.note(0.3, dragged, (0, 300))
+    assert doubt.second_opinion(FRAME, dragged).box == pytest.approx(course)
+    assert doubt.second_opinion(FRAME, dragged) is None
+    others = [sight(course, 0.75), sight(astray, 0.75), sight(TWIN, 0.95), sight(dragged, 0.95)]
+    assert [each.refined for each in doubt.challengers(others, sight(dragged, 0.6))] == [
+        course,
+        TWIN,
+    ]
+
+
+def test_the_survey_starts_at_the_best_impostor_in_its_own_copy_of_the_frame():
+    frame = FRAME.copy()
+    survey = Memory(frame, BOX).survey
+    frame[:] = 0
+    looks = list(iter(survey.next_impostor, None))
+    assert (len(looks), survey.share_left) == (IMPOSTORS, 0)
+    assert looks[0].place.iou(TWIN) > 0.6
+    kept = looks[0].image
+    assert np.array_equal(kept[:200], FRAME[:200])
+    assert kept[210, 315].min() > 50, "the target is painted out"
+    assert all(look.place.is_apart_from(BOX) for look in looks)
+
+
+@pytest.mark.parametrize("scale", [1, 0.5])
+def test_scenery_is_traced_back_through_a_pan_and_a_change_of_resolution(scale):
+    survey = Memory(FRAME, BOX).survey
+    later = cv2.resize(GROUND[:, 80:720], None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    twin, target = (moved(box, (-80, 0)).scaled(scale, scale) for box in (TWIN, BOX))
+    assert survey.scenery_at(later, twin).place.iou(TWIN) > 0.7
+    assert survey.scenery_at(later, target) is None
