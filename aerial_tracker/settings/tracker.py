@@ -140,7 +140,7 @@ class TrackerSettings(Settings):
         0.5, "Say of the matcher against all the filters together; 0 ignores it.", (0, 1)
     )
     view_rate: float = setting(
-        0.03, "Share of the matcher's recent view renewed in 0.1 s. Higher may drift.", (0, 1)
+        0.07, "Share of the matcher's recent view renewed in 0.1 s. Higher may drift.", (0, 1)
     )
     peaks: int = setting(
         3, "Response peaks that the box stage judges. Higher survives more clutter.", (1, 8)

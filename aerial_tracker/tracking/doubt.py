@@ -7,6 +7,7 @@ was about, and the gallery takes its portraits only once they have stood that te
 import itertools
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,14 +18,16 @@ from aerial_tracker.tracking.scout import NEW_PLACE, Lead
 from aerial_tracker.tracking.survey import LookBack
 from aerial_tracker.values import Box, Image, Point
 
-POOR, GOOD = 0.5, 0.75
-"""Scores: below the first, probation starts again. From the second, a sight sets the course."""
+POOR, UNFAMILIAR = 0.5, 0.45
+"""The score, and the gallery's verdict, below which probation starts again."""
+COURSE_LAG = 0.07
+"""The course comes from a sight at least so many seconds before that: a box is dragged gradually."""
 CHECK_TIME = 0.09
 """The least seconds between second opinions."""
 HOLDING = 1.5
 """Probations for which a sight is held, so that the last check is made without it."""
-COURSE_TIME = 0.5
-"""Seconds for which the target is taken to keep its velocity."""
+COURSE_TIME, STALE = 0.5, 1.2
+"""Seconds for which the target is taken to keep its velocity, and after which a course is set anew."""
 MARGINS = (0.06, 0.24)
 """What a challenger must win by, when it is a target size nearer to the course, and further."""
 LEAST_MATCH = 0.3
@@ -35,14 +38,23 @@ LOST_CHECKS, LOST_PROBATIONS = ("scout", "scout", "scenery", None), 2.5
 """A target that was lost may be anywhere, so what is taken for it is checked further and longer."""
 
 
+class _Course(NamedTuple):
+    time: float
+    box: Box
+    velocity: Point
+
+    def at(self, time: float) -> Box:
+        seconds = min(time - self.time, COURSE_TIME)
+        return moved(self.box, (self.velocity[0] * seconds, self.velocity[1] * seconds))
+
+
 class Doubt:
-    """Call `advance` for each frame, and `note` for each that is searched."""
+    """Call `advance` for each frame, and `note_seen` or `note_unseen` for each searched one."""
 
     def __init__(self, probation_time: float, memory: Memory, box: Box) -> None:
         self._probation_time, self._memory = probation_time, memory
-        self._now = self._ends = self._checked_at = self._course_at = 0.0
-        self._course = box
-        self._velocity: Point = (0.0, 0.0)
+        self._now = self._ends = self._checked_at = 0.0
+        self._course = self._next_course = _Course(self._now, box, (0.0, 0.0))
         self._checks = itertools.cycle(CHECKS)
         self._length, self._watched_course = probation_time, False
         self._held: list[tuple[float, Candidate]] = []
@@ -53,6 +65,11 @@ class Doubt:
         """Whether this frame is within a probation."""
         return self._now < self._ends
 
+    @property
+    def is_due(self) -> bool:
+        """Whether it should get a second opinion."""
+        return self.lasts and self._now - self._checked_at >= CHECK_TIME
+
     def advance(self, seconds: float) -> list[Candidate]:
         """Move on to a new frame, and give the sure sights that can now be trusted."""
         self._now += seconds
@@ -60,20 +77,27 @@ class Doubt:
         self._held = [(time, sight) for time, sight in self._held if time > self._now]
         return trusted
 
-    def note(self, score: float | None, box: Box, velocity: Point) -> None:
-        """Take the frame's outcome. With no score, the box is only a prediction."""
-        if score is None or (score >= GOOD and not self.lasts):
-            self._course, self._velocity, self._course_at = box, velocity, self._now
-        if score is None or score < POOR:
-            if not self.lasts:
-                self._checks, self._length = itertools.cycle(CHECKS), self._probation_time
-            self._ends = max(self._ends, self._now + self._probation_time)
+    def weigh(self, first_look: Candidate) -> None:
+        """Take the best of what was at the predicted place."""
+        if first_look.score < POOR or first_look.verdict < UNFAMILIAR:
+            self._renew()
 
-    def note_lost(self) -> None:
-        """The target has been out of sight for too long to be predicted."""
-        self._checks = itertools.cycle(LOST_CHECKS)
-        self._length = LOST_PROBATIONS * self._probation_time
-        self._ends = self._now + self._length
+    def note_seen(self, box: Box, velocity: Point) -> None:
+        """The frame has ended with the target in this box."""
+        now = _Course(self._now, box, velocity)
+        if self._now - self._course.time > STALE:
+            self._course = self._next_course = now
+        elif not self.lasts and self._now - self._next_course.time >= COURSE_LAG:
+            self._course, self._next_course = self._next_course, now
+
+    def note_unseen(self, predicted: Box, velocity: Point, is_lost: bool) -> None:
+        """It has ended without the target."""
+        self._course = self._next_course = _Course(self._now, predicted, velocity)
+        self._renew()
+        if is_lost:
+            self._checks = itertools.cycle(LOST_CHECKS)
+            self._length = LOST_PROBATIONS * self._probation_time
+            self._ends = self._now + self._length
 
     def hold(self, sight: Candidate) -> None:
         """Keep a sure sight until it can be trusted."""
@@ -83,7 +107,7 @@ class Doubt:
 
     def challengers(self, candidates: Sequence[Candidate], followed: Candidate) -> list[Candidate]:
         """Other objects that are clearly more like the target than the one on probation."""
-        course = self._course_now()
+        course = self._course.at(self._now)
 
         def margin(box: Box) -> float:
             own, other = (math.dist(each.centre, course.centre) for each in (box, followed.refined))
@@ -103,9 +127,9 @@ class Doubt:
 
     def second_opinion(self, image: Image, followed: Box) -> Lead | LookBack | None:
         """Where else to look in this frame, if anywhere."""
-        if self._now - self._checked_at < CHECK_TIME:
+        if not self.is_due:
             return None
-        self._checked_at, course = self._now, self._course_now()
+        self._checked_at, course = self._now, self._course.at(self._now)
         has_left = math.dist(course.centre, followed.centre) > NEW_PLACE * course.size
         self._watched_course = has_left and not self._watched_course
         if self._watched_course:
@@ -116,6 +140,7 @@ class Doubt:
         scenery = survey.scenery_at(image, followed) if check == "scenery" else None
         return (scenery or survey.next_impostor()) if check else None
 
-    def _course_now(self) -> Box:
-        seconds = min(self._now - self._course_at, COURSE_TIME)
-        return moved(self._course, (self._velocity[0] * seconds, self._velocity[1] * seconds))
+    def _renew(self) -> None:
+        if not self.lasts:
+            self._checks, self._length = itertools.cycle(CHECKS), self._probation_time
+        self._ends = max(self._ends, self._now + self._probation_time)

@@ -63,6 +63,7 @@ class Motion:
         """Over the scenery. Measured only when the target goes out of sight."""
         self._doubt = 0.0
         """Pixels by which the prediction may since have gone wrong."""
+        self._has_jumped = False
         self._home: tuple[Box, bool] | None = None
 
     def predict(self, image: Image, seconds: float) -> Box:
@@ -120,10 +121,12 @@ class Motion:
         return min(math.dist(box.centre, self.box.centre) / reach, from_home, from_last) + from_size
 
     def correct(self, box: Box, jumped: bool = False) -> None:
-        """Take a measured box. A jump says nothing of the target's velocity."""
+        """Take a measured box. One jump says nothing of the target's velocity, but a second does."""
+        is_running = self._last == self.last_seen
+        jumped, self._has_jumped = jumped and not (self._has_jumped and is_running), jumped
         if not jumped:
             # After coasting, the error that has built up is not one frame's motion.
-            end = box if self._own_velocity is None else self.box
+            end = box if is_running else self.box
             share = -math.expm1(-self._step / self._settings.velocity_time)
             x, y = (
                 old + share * ((now - before) / self._step - old)

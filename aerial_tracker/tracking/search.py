@@ -51,6 +51,7 @@ class Search:
     def _near(self) -> Candidate:
         target = self._target
         near = self._look(target.box, target.spread)
+        target.doubt.weigh(near)
         closer = target.leads.closer(near) if self._looks_left else None
         if closer is None:
             return near

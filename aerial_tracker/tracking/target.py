@@ -102,14 +102,15 @@ class Target:
             self._glance = None
             self.identity.rivals = Rivals()
             self.leads.forget_places()
-            self.doubt.note(None, self.box, self._motion.velocity)
+            self.doubt.note_unseen(self.box, self._motion.velocity, is_lost=False)
         last = self._motion.box
         self.identity.rivals.advance(last, self._motion.predict(image, self.seconds), self.seconds)
         self._stillness.observe(image, self.box, self.seconds)
 
     def glanced(self, image: Image) -> Result | None:
         """The result, if the target looks as it did in a sure frame a moment ago."""
-        if self._glance is None or self._unsearched > self._settings.glance_time:
+        is_late = self._unsearched > self._settings.glance_time
+        if self._glance is None or is_late or (self.doubt.is_due and self._settings.looks > 1):
             return None
         box, match = self._glance.find(image, self.box)
         if match < self._settings.glance_match:
@@ -165,7 +166,7 @@ class Target:
             course, found = np.array(self.box.centre), np.array(steady.centre)
             steady = moved(steady, ((1 - JOSTLED_SHARE) * (course - found)).tolist())
         self._motion.correct(steady, jump)
-        self.doubt.note(score, steady, self._motion.velocity)
+        self.doubt.note_seen(steady, self._motion.velocity)
         if is_whole(steady, self._bounds) and not jostled:
             self._study(image, candidate, seconds, teachable)
         very_sure = settings.glance_time and score >= settings.glance_confidence
@@ -179,9 +180,8 @@ class Target:
     def missed(self, candidate: Candidate | None = None) -> Result:
         """The target is not in sight, though the best candidate may be a trace of it."""
         self._presence.miss(self.seconds)
-        self.doubt.note(None, self.box, self._motion.velocity)
-        if self._presence.state is State.LOST:
-            self.doubt.note_lost()
+        is_lost = self._presence.state is State.LOST
+        self.doubt.note_unseen(self.box, self._motion.velocity, is_lost)
         if self.is_frozen:
             self._motion.halt()
         self._glance, self._unsearched = None, 0.0
@@ -197,7 +197,8 @@ class Target:
         due = teachable and haste * self._untaught >= settings.learn_time
         if due and candidate.iou >= settings.learn_iou and score >= settings.learn_confidence:
             steps, self._untaught = min(self._untaught, LONGEST_STEP) / RATE_TIME, 0.0
-            self.lesson = Lesson(self.box, 1 - (1 - settings.view_rate) ** steps)
+            view_share = 0 if self.doubt.lasts else 1 - (1 - settings.view_rate) ** steps
+            self.lesson = Lesson(self.box, view_share)
         if score >= settings.sure_confidence:
             self.doubt.hold(candidate)
             if not self.doubt.lasts:

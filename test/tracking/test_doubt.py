@@ -18,28 +18,30 @@ for corner in BOX, TWIN:
 FRAME = GROUND[:, :640]
 
 
-def sight(box, own=1.0):
-    return Candidate(box, box.centre, 0.5, 1, 0.9, box, box, 0.8, None, own)
+def sight(box, own=1.0, score=0.9):
+    return Candidate(box, box.centre, 0.5, 1, 0.9, box, box, 0.8, None, own, score)
 
 
 @pytest.fixture
 def doubt():
     doubt = Doubt(1.0, Memory(FRAME, BOX), BOX)
-    doubt.note(0.9, BOX, (200, 0))
+    for _ in range(2):
+        doubt.advance(0.1)
+        doubt.note_seen(BOX, (150, 0))
     return doubt
 
 
 def test_a_sight_is_trusted_at_once_unless_it_is_on_probation(doubt):
     doubt.hold(sight(BOX))
     assert len(doubt.advance(0.1)) == 1
-    doubt.note(0.3, BOX, (0, 0))
+    doubt.weigh(sight(BOX, score=0.3))
     doubt.hold(sight(BOX))
     assert (doubt.advance(0.9), doubt.lasts) == ([], True)
     assert (len(doubt.advance(0.9)), doubt.lasts) == (1, False)
 
 
 def test_sights_of_what_was_overturned_are_never_trusted(doubt):
-    doubt.note(0.3, BOX, (0, 0))
+    doubt.weigh(sight(BOX, score=0.3))
     doubt.hold(sight(BOX))
     doubt.overturn()
     assert doubt.advance(10) == []
@@ -48,7 +50,8 @@ def test_sights_of_what_was_overturned_are_never_trusted(doubt):
 def test_the_course_from_before_the_doubt_is_watched_and_favoured(doubt):
     doubt.advance(0.3)
     dragged, course, astray = (moved(BOX, shift) for shift in ((0, 40), (60, 0), (-90, 40)))
-    doubt.note(0.3, dragged, (0, 300))
+    doubt.weigh(sight(dragged, score=0.3))
+    doubt.note_seen(dragged, (0, 300))
     assert doubt.second_opinion(FRAME, dragged).box == pytest.approx(course)
     assert doubt.second_opinion(FRAME, dragged) is None
     others = [sight(course, 0.75), sight(astray, 0.75), sight(TWIN, 0.95), sight(dragged, 0.95)]
