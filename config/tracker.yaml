@@ -57,8 +57,8 @@
     # number from 1 to 8.
     # max_zoom: 3.0
 
-    # Most crops searched in a frame. Higher regains sooner, in slower frames. Takes a whole number
-    # from 1 to 8.
+    # Most crops searched in a frame, besides one that vets a find. Higher regains sooner, in slower
+    # frames. Takes a whole number from 1 to 8.
     # looks: 2
 
     # Share of the velocity used to place the next search. Higher leads further. Takes a number from
@@ -133,7 +133,7 @@
 
     # Share of the matcher's recent view renewed in 0.1 s. Higher may drift. Takes a number from 0
     # to 1.
-    # view_rate: 0.03
+    # view_rate: 0.07
 
     # Response peaks that the box stage judges. Higher survives more clutter. Takes a whole number
     # from 1 to 8.
@@ -224,6 +224,10 @@
     # Seconds after a poor sight in which spare crops check for a swap. Higher is slower; 0 never
     # checks. Takes a number from 0 to 10.
     # probation_time: 0.8
+
+    # Pixels up to which a target's box is checked for sticking to scenery. Higher is slower. Takes
+    # a number from 0 to 1000.
+    # stir_size: 20.0
 
     # Seconds of identical pictures after which the target is unseen; 0 is never. Takes a number
     # from 0 to 60.

@@ -22,6 +22,7 @@ PRESETS: dict[str, dict[str, Value]] = {
         "glance_match": 0.7,
         "crop_side": 112,
         "target_size": 36.0,
+        "stir_size": 0.0,
         "looks": 1,
         "peaks": 1,
         "middle_weight": 0.0,
@@ -214,6 +215,11 @@ class TrackerSettings(Settings):
         "Seconds after a poor sight in which spare crops check for a swap. Higher is slower; 0 "
         "never checks.",
         (0, 10),
+    )
+    stir_size: float = setting(
+        20.0,
+        "Pixels up to which a target's box is checked for sticking to scenery. Higher is slower.",
+        (0, 1000),
     )
     freeze_time: float = setting(
         0.25, "Seconds of identical pictures after which the target is unseen; 0 is never.", (0, 60)

@@ -51,15 +51,15 @@ class Gallery:
             self._weights = np.linalg.solve(self._kernel, self._labels)
         return float(self._likenesses(portrait) @ self._weights)
 
-    def add_own(self, portrait: Portrait, verdict: float) -> None:
+    def add_own(self, portrait: Portrait) -> None:
         """Take a portrait that is surely the target's, if it shows something new."""
-        if verdict < WELL_KNOWN:
+        if self.judge(portrait) < WELL_KNOWN:
             self._put(next(self._own_places), portrait)
 
-    def add_other(self, portrait: Portrait, verdict: float) -> None:
+    def add_other(self, portrait: Portrait) -> None:
         """Take one that is surely not, if it might mislead."""
         is_twin = (self._portraits[:OWN_PLACES] @ portrait).max() > TWIN
-        if verdict > HARMLESS and not is_twin:
+        if self.judge(portrait) > HARMLESS and not is_twin:
             self._put(next(self._other_places), portrait)
 
     def _put(self, place: int, portrait: Portrait) -> None:

@@ -10,6 +10,7 @@ from aerial_tracker.tracking.memory import Memory
 from aerial_tracker.tracking.presence import Presence
 from aerial_tracker.tracking.rivals import Rival, Rivals
 from aerial_tracker.tracking.scout import Lead
+from aerial_tracker.tracking.stir import Stir
 from aerial_tracker.values import Box, Image
 
 CLEAR_MARGIN = 0.3
@@ -28,16 +29,22 @@ class Identity:
     ) -> None:
         self._settings, self._presence, self._memory = settings, presence, memory
         self.rivals, self.gallery = Rivals(), Gallery(portrait)
+        self.stir = Stir(settings.stir_size)
 
     def judged(self, candidates: Sequence[Candidate]) -> list[Candidate]:
-        """The same, with the gallery's verdicts."""
-        return [each._replace(verdict=self.gallery.judge(each.portrait)) for each in candidates]
+        """Those of this frame, with their verdicts."""
+        return [
+            each._replace(
+                verdict=self.gallery.judge(each.portrait) * (1 - self.stir.stuckness(each.refined))
+            )
+            for each in candidates
+        ]
 
     def note_strangers(self, candidates: Sequence[Candidate], target: Box) -> None:
         """Learn the look of those that are apart from the target, which is surely in this box."""
         for each in candidates:
             if each.refined.is_apart_from(target):
-                self.gallery.add_other(each.portrait, each.verdict)
+                self.gallery.add_other(each.portrait)
 
     def best_of(
         self,

@@ -130,7 +130,7 @@ class Search:
         self._looks_left, self._latest = self._looks_left - 1, None
         image, place, target = look_back
         found = self._engine.search(image, place, self._engine.settings.prior_sigma)
-        self._target.identity.note_strangers(self._target.identity.judged(found), target)
+        self._target.identity.note_strangers(found, target)
 
     def _seen(self, candidate: Candidate, jump: bool = False) -> Result:
         result = self._target.seen(self._image, candidate, jump, candidate is self._latest)

@@ -95,7 +95,7 @@ class Target:
         self._unsearched += self.seconds
         self._presence.skip(self.seconds)
         for sight in self.doubt.advance(min(self.seconds, LONGEST_STEP)):
-            self.identity.gallery.add_own(sight.portrait, sight.verdict)
+            self.identity.gallery.add_own(sight.portrait)
         before, self._bounds = self._bounds, bounds_of(image)
         if self._bounds != before:
             self._motion.rescale(self._bounds.w / before.w, self._bounds.h / before.h)
@@ -105,6 +105,8 @@ class Target:
             self.doubt.note_unseen(self.box, self._motion.velocity, is_lost=False)
         last = self._motion.box
         self.identity.rivals.advance(last, self._motion.predict(image, self.seconds), self.seconds)
+        step = min(self.seconds, LONGEST_STEP)
+        self.identity.stir.observe(image, self.box, step, self._presence.is_unbroken)
         self._stillness.observe(image, self.box, self.seconds)
 
     def glanced(self, image: Image) -> Result | None:

@@ -17,14 +17,10 @@ def like_target(cosine, axis):
     return cosine * TARGET + np.float32(np.sqrt(1 - cosine**2)) * AXES[axis]
 
 
-def add(gallery, kind, portrait):
-    getattr(gallery, f"add_{kind}")(portrait, gallery.judge(portrait))
-
-
 def test_a_look_alike_passes_until_it_has_been_seen_beside_the_target():
     gallery, stranger, turned = Gallery(TARGET), like_target(0.85, 1), like_target(0.7, 2)
     assert gallery.judge(stranger) > gallery.judge(turned)
-    add(gallery, "other", stranger)
+    gallery.add_other(stranger)
     assert gallery.judge(stranger) < gallery.judge(turned)
     assert gallery.judge(stranger) < 0.3
 
@@ -32,16 +28,16 @@ def test_a_look_alike_passes_until_it_has_been_seen_beside_the_target():
 def test_an_exact_twin_does_not_spoil_the_targets_own_verdict():
     gallery = Gallery(TARGET)
     for axis in range(1, 30):
-        add(gallery, "other", like_target(0.99, axis))
+        gallery.add_other(like_target(0.99, axis))
     assert gallery.judge(TARGET) > 0.85
 
 
 def test_a_full_gallery_keeps_the_first_view_and_the_latest_ones():
     gallery = Gallery(TARGET)
     for axis in range(1, 2 * OWN_PLACES):
-        add(gallery, "own", AXES[axis])
+        gallery.add_own(AXES[axis])
     for axis in range(100, 110 + OTHER_PLACES):
-        add(gallery, "other", like_target(0.3, axis))
+        gallery.add_other(like_target(0.3, axis))
     forgotten = gallery.judge(AXES[10])
     assert forgotten < 0.6
     for portrait in TARGET, AXES[2 * OWN_PLACES - 1]:
