@@ -21,13 +21,13 @@ from aerial_tracker.values import Box, Image, Point
 POOR, UNFAMILIAR = 0.5, 0.45
 """The score, and the gallery's verdict, below which probation starts again."""
 COURSE_LAG = 0.07
-"""The course comes from a sight at least so many seconds before that: a box is dragged gradually."""
+"""The course is that of so many seconds earlier, or more, since a box is dragged gradually."""
 CHECK_TIME = 0.09
 """The least seconds between second opinions."""
 HOLDING = 1.5
 """Probations for which a sight is held, so that the last check is made without it."""
 COURSE_TIME, STALE = 0.5, 1.2
-"""Seconds for which the target is taken to keep its velocity, and after which a course is set anew."""
+"""Seconds for which the target is taken to keep its velocity, and for which a course is kept."""
 MARGINS = (0.06, 0.24)
 """What a challenger must win by, when it is a target size nearer to the course, and further."""
 LEAST_MATCH = 0.3

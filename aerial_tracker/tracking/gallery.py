@@ -46,7 +46,7 @@ class Gallery:
         self._put(next(self._own_places), first)
 
     def judge(self, portrait: Portrait) -> float:
-        """How well it passes for the target's: about 1, or 0 for a stranger's or a wholly new one."""
+        """The verdict: about 1 for the target's, and 0 for a stranger's or a wholly new one."""
         if self._weights is None:
             self._weights = np.linalg.solve(self._kernel, self._labels)
         return float(self._likenesses(portrait) @ self._weights)

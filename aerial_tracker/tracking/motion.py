@@ -121,7 +121,7 @@ class Motion:
         return min(math.dist(box.centre, self.box.centre) / reach, from_home, from_last) + from_size
 
     def correct(self, box: Box, jumped: bool = False) -> None:
-        """Take a measured box. One jump says nothing of the target's velocity, but a second does."""
+        """Take a measured box. One jump says nothing of the velocity, but a second does."""
         is_running = self._last == self.last_seen
         jumped, self._has_jumped = jumped and not (self._has_jumped and is_running), jumped
         if not jumped:

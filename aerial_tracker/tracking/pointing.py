@@ -22,7 +22,7 @@ FITTED_SIZES = 3
 """The IoU-Net tries so many of them: those at which the matcher sees an object best."""
 ASPECTS = (1 / 3, 1, 2.5)
 STEPS = 3
-CLICK_SPREAD = 0.25
+CLICK_SPREAD = 0.2
 """People click near the middle of what they mean: about this share of its sides from it."""
 TINY = 1e-9
 CELL_SPREAD = 5.0

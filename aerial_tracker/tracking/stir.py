@@ -75,7 +75,7 @@ class Stir:
             self._habit -= math.expm1(-step / HABIT_TIME) * (own - self._habit)
 
     def stuckness(self, box: Box) -> float:
-        """0 to `SAY`: high if a box has stopped on the scenery while something moves on beside it."""
+        """0 to `SAY`: high if a box has stopped on the scenery while something moves on."""
         if self._change is None:
             return 0.0
         stir, old_middle = self._change

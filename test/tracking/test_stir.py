@@ -11,8 +11,8 @@ GROUND = cv2.resize(np.random.default_rng(0).integers(60, 160, (30, 80, 3), np.u
 
 
 def stuckness(car, box, others=lambda step: [], largest=20, ground=GROUND):
-    """After three seconds, given each thing's place on the ground at each tenth of one."""
-    stir = Stir(largest)
+    """The most in three seconds, given each thing's place on the ground at each tenth of one."""
+    stir, most = Stir(largest), 0
     for step in range(30):
         image, pan = ground.copy(), 3 * step
         for x, y in [(car(step), 70), *others(step)]:
@@ -21,7 +21,8 @@ def stuckness(car, box, others=lambda step: [], largest=20, ground=GROUND):
         noise = np.random.default_rng(step).integers(3, size=image.shape, dtype=np.uint8)
         followed = Box(box(step) - pan, 70, 14, 9)
         stir.observe(cv2.subtract(image, noise)[:, pan : pan + 300], followed, 0.1, was_seen=True)
-    return stir.stuckness(followed)
+        most = max(most, stir.stuckness(followed))
+    return most
 
 
 def driving(step):
@@ -29,7 +30,7 @@ def driving(step):
 
 
 def stopping(step):
-    return driving(min(step, 21))
+    return driving(min(step, 15))
 
 
 def test_a_box_that_stops_while_the_car_drives_on_is_stuck():
