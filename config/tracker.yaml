@@ -129,7 +129,7 @@
     # colour_rate: 0.04
 
     # Say of the matcher against all the filters together; 0 ignores it. Takes a number from 0 to 1.
-    # matcher_weight: 0.5
+    # matcher_weight: 0.65
 
     # Share of the matcher's recent view renewed in 0.1 s. Higher may drift. Takes a number from 0
     # to 1.

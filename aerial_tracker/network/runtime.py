@@ -14,7 +14,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 MOST_THREADS = 8
-"""The layers are too small to keep more busy."""
+"""The layers are too small to keep more busy. With none, even a second is not worth waking."""
 
 
 class Compiled:
@@ -34,7 +34,10 @@ class Compiled:
             crops = calibration_crops(examples[0].shape[1])
             ranges = measure_ranges(traced, [crops, *examples[1:]], coarsened)
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(torch.get_num_threads(), MOST_THREADS)
+        has_layers = any(True for _ in module.parameters())
+        options.intra_op_num_threads = min(
+            torch.get_num_threads(), MOST_THREADS if has_layers else 1
+        )
         # Workers that spin between frames would take the core from whatever runs then.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         model = export(traced, examples, ranges)

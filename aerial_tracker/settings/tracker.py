@@ -138,7 +138,7 @@ class TrackerSettings(Settings):
         0.04, "Share of a new view in the colour histograms. Higher adapts sooner.", (0, 1)
     )
     matcher_weight: float = setting(
-        0.5, "Say of the matcher against all the filters together; 0 ignores it.", (0, 1)
+        0.65, "Say of the matcher against all the filters together; 0 ignores it.", (0, 1)
     )
     view_rate: float = setting(
         0.07, "Share of the matcher's recent view renewed in 0.1 s. Higher may drift.", (0, 1)

@@ -6,6 +6,9 @@ from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.tracking.gallery import Portrait
 from aerial_tracker.values import Box, Point
 
+GROWING = (0.35, 0.6)
+"""The verdicts over which a box becomes free to grow. Taking in a neighbour lowers them."""
+
 
 class Candidate(NamedTuple):
     """What both stages make of one place, in frame pixels."""
@@ -44,8 +47,9 @@ class Candidate(NamedTuple):
             for peak, refined in zip(self.peak, self.refined.centre, strict=True)
         )
         most = 1 + settings.max_size_change
+        growth = most ** ramp(self.verdict, *GROWING)
         w, h = (
-            old * min(max(new / old, 1 / most), most) ** (trust * share)
+            old * min(max(new / old, 1 / most), growth) ** (trust * share)
             for old, new in zip(self.expected[2:], self.refined[2:], strict=True)
         )
         return Box.from_centre(x, y, w, h)
