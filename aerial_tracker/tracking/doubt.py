@@ -1,7 +1,7 @@
 """After a poor sight, or none, what is being followed may be something that crossed the target.
 
 So it is on probation for a while. Spare crops go to where the target was heading, and to what else
-was about, and the gallery takes its portraits only once they have stood that test.
+was about, and its portraits are kept from the gallery, for good if something else wins.
 """
 
 import itertools

@@ -31,6 +31,10 @@ class Identity:
         self.rivals, self.gallery = Rivals(), Gallery(portrait)
         self.stir = Stir(settings.stir_size)
 
+    def forget_places(self) -> None:
+        """The picture's resolution has changed."""
+        self.rivals, self.stir = Rivals(), Stir(self._settings.stir_size)
+
     def judged(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         """Those of this frame, with their verdicts."""
         return [

@@ -123,7 +123,9 @@ class Motion:
     def correct(self, box: Box, jumped: bool = False) -> None:
         """Take a measured box. One jump says nothing of the velocity, but a second does."""
         is_running = self._last == self.last_seen
-        jumped, self._has_jumped = jumped and not (self._has_jumped and is_running), jumped
+        # A jump from a box that was not even missed is one to another object.
+        is_outrun = self._has_jumped and is_running and self._own_velocity is not None
+        jumped, self._has_jumped = jumped and not is_outrun, jumped
         if not jumped:
             # After coasting, the error that has built up is not one frame's motion.
             end = box if is_running else self.box
@@ -144,7 +146,8 @@ class Motion:
 
     def rescale(self, along_x: float, along_y: float) -> None:
         """Carry on in a picture of another resolution."""
-        self.box = self.last_seen = self.box.scaled(along_x, along_y)
+        self.box = self.box.scaled(along_x, along_y)
+        self.last_seen = self.last_seen.scaled(along_x, along_y)
         self.velocity = self.velocity[0] * along_x, self.velocity[1] * along_y
         self._sights = deque([self._sights[-1]._replace(box=self.box)], maxlen=SIGHTS)
         self._own_velocity = None

@@ -17,7 +17,7 @@ from aerial_tracker.tracking.leads import Leads
 from aerial_tracker.tracking.memory import Memory
 from aerial_tracker.tracking.motion import Motion, moved
 from aerial_tracker.tracking.presence import LONGEST_STEP, Presence
-from aerial_tracker.tracking.rivals import Rival, Rivals
+from aerial_tracker.tracking.rivals import Rival
 from aerial_tracker.tracking.scout import Lead
 from aerial_tracker.tracking.stillness import Stillness
 from aerial_tracker.values import Box, Image, Result, State
@@ -100,7 +100,7 @@ class Target:
         if self._bounds != before:
             self._motion.rescale(self._bounds.w / before.w, self._bounds.h / before.h)
             self._glance = None
-            self.identity.rivals = Rivals()
+            self.identity.forget_places()
             self.leads.forget_places()
             self.doubt.note_unseen(self.box, self._motion.velocity, is_lost=False)
         last = self._motion.box

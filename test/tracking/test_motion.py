@@ -1,0 +1,29 @@
+"""What a jump, or a change of resolution, does to the motion model."""
+
+import numpy as np
+import pytest
+
+from aerial_tracker import Box, TrackerSettings
+from aerial_tracker.tracking.motion import Motion, moved
+
+IMAGE, BOX = np.zeros((360, 640, 3), np.uint8), Box(100, 100, 20, 20)
+
+
+@pytest.mark.parametrize(
+    ("missed", "has_speed"), [([True], False), ([True, True], True), ([True, False], False)]
+)
+def test_only_a_target_that_outruns_the_search_twice_gains_speed(missed, has_speed):
+    motion = Motion(TrackerSettings(), IMAGE, BOX)
+    for step, was_missed in enumerate(missed, start=1):
+        motion.predict(IMAGE, 0.1)
+        if was_missed:
+            motion.coast()
+        motion.correct(moved(BOX, (60 * step, 0)), jumped=True)
+    assert motion.velocity[0] > 300 if has_speed else motion.velocity == (0, 0)
+
+
+def test_the_last_sight_keeps_its_place_through_a_change_of_resolution():
+    motion = Motion(TrackerSettings(), IMAGE, BOX)
+    motion.box = moved(BOX, (80, 0))
+    motion.rescale(0.5, 0.5)
+    assert (motion.last_seen, motion.box.x) == (Box(50, 50, 10, 10), 90)
