@@ -7,13 +7,13 @@ from typing import NamedTuple
 from aerial_tracker.tracking.motion import moved
 from aerial_tracker.values import Box
 
-LEAST_SCORE = 0.12
+LEAST_SCORE = 0.08
 """What does not look even this much like the target is no danger."""
 SAME = 0.3
 """The overlap from which two boxes are of one rival."""
 TWIN_MARGIN = 0.1
 """By which a twin may outscore the target by chance."""
-CLAIM, CLAIM_GAIN = 0.85, 4.0
+CLAIM, CLAIM_GAIN = 0.85, 6.0
 """The most that a candidate in a rival's place loses of its score, and the factor on the rival's.
 
 The matcher marks a rival down while the target is in the crop, so a low score is danger enough.

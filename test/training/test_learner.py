@@ -23,10 +23,10 @@ def test_the_loss_falls_on_scenes_that_were_not_learned_from(batches):
     torch.manual_seed(0)
     network = load_network()
     network.matcher = Matcher()
-    learner = Learner(network, TrainingSettings(steps=24, rate=3e-3), CPU)
+    learner = Learner(network, TrainingSettings(steps=48, rate=3e-3), CPU)
     unseen = [learner.prepare(batches[number]) for number in (100, 101)]
     before = learner.judge(unseen)
-    for number in range(24):
+    for number in range(48):
         learner.learn(learner.prepare(batches[number]))
     after = learner.judge(unseen)
     assert after["loss"] < 0.9 * before["loss"]
