@@ -129,7 +129,7 @@
     # colour_rate: 0.04
 
     # Say of the matcher against all the filters together; 0 ignores it. Takes a number from 0 to 1.
-    # matcher_weight: 0.65
+    # matcher_weight: 0.6
 
     # Share of the matcher's recent view renewed in 0.1 s. Higher may drift. Takes a number from 0
     # to 1.
@@ -187,7 +187,7 @@
 
     # Score that it needs far from there. Higher takes fewer look-alikes. Takes a number from 0 to
     # 2.
-    # stray_confidence: 0.75
+    # stray_confidence: 0.62
 
     # Score that a view needs to be remembered. Takes a number from 0 to 1.
     # sure_confidence: 0.7

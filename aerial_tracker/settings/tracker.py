@@ -23,6 +23,8 @@ PRESETS: dict[str, dict[str, Value]] = {
         "crop_side": 112,
         "target_size": 36.0,
         "stir_size": 0.0,
+        "probation_time": 0.0,
+        "matcher_weight": 0.5,
         "looks": 1,
         "peaks": 1,
         "middle_weight": 0.0,
@@ -138,7 +140,7 @@ class TrackerSettings(Settings):
         0.04, "Share of a new view in the colour histograms. Higher adapts sooner.", (0, 1)
     )
     matcher_weight: float = setting(
-        0.65, "Say of the matcher against all the filters together; 0 ignores it.", (0, 1)
+        0.6, "Say of the matcher against all the filters together; 0 ignores it.", (0, 1)
     )
     view_rate: float = setting(
         0.07, "Share of the matcher's recent view renewed in 0.1 s. Higher may drift.", (0, 1)
@@ -187,7 +189,7 @@ class TrackerSettings(Settings):
         0.35, "Score that a lost target needs just where it should be. Higher waits longer.", (0, 1)
     )
     stray_confidence: float = setting(
-        0.75, "Score that it needs far from there. Higher takes fewer look-alikes.", (0, 2)
+        0.62, "Score that it needs far from there. Higher takes fewer look-alikes.", (0, 2)
     )
     sure_confidence: float = setting(0.7, "Score that a view needs to be remembered.", (0, 1))
     strange_colours: float = setting(
