@@ -94,7 +94,8 @@ class Target:
         self.seconds = self._clock.step(stamp)
         self._unsearched += self.seconds
         self._presence.skip(self.seconds)
-        for sight in self.doubt.advance(min(self.seconds, LONGEST_STEP)):
+        step = min(self.seconds, LONGEST_STEP)
+        for sight in self.doubt.advance(step):
             self.identity.gallery.add_own(sight.portrait)
         before, self._bounds = self._bounds, bounds_of(image)
         if self._bounds != before:
@@ -105,7 +106,6 @@ class Target:
             self.doubt.note_unseen(self.box, self._motion.velocity, is_lost=False)
         last = self._motion.box
         self.identity.rivals.advance(last, self._motion.predict(image, self.seconds), self.seconds)
-        step = min(self.seconds, LONGEST_STEP)
         self.identity.stir.observe(image, self.box, step, self._presence.is_unbroken)
         self._stillness.observe(image, self.box, self.seconds)
 
