@@ -34,7 +34,7 @@ class Memory:
         if self._since_view >= VIEW_SPACING:
             self._since_view = 0.0
             self._recent.appendleft(Scout(image, box))
-            self.survey = Survey(image, box, self._recent[0])
+            self.survey.renew(image, box, self._recent[0])
         self._turn = 0
         self._tried.clear()
 

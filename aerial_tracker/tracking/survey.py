@@ -28,8 +28,16 @@ class Survey:
     """`scout` was made from the same frame and box."""
 
     def __init__(self, image: Image, target: Box, scout: Scout) -> None:
-        self._image, self._target, self._scout = image.copy(), target, scout
-        self._done = 0
+        self._image = np.empty(image.shape, image.dtype)
+        self.renew(image, target, scout)
+
+    def renew(self, image: Image, target: Box, scout: Scout) -> None:
+        """Keep a later frame in place of this one."""
+        # Fresh memory for a large frame would take several times as long as the copy.
+        if (image.shape, image.dtype) != (self._image.shape, self._image.dtype):
+            self._image = np.empty(image.shape, image.dtype)
+        self._image[...] = image
+        self._target, self._scout, self._done = target, scout, 0
         # The matcher marks a look-alike down, and boxes it badly, while the target is in sight.
         x, y, w, h = map(math.ceil, target.intersection(bounds_of(image)))
         inside = self._image[y : y + h, x : x + w]
