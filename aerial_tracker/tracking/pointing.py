@@ -1,7 +1,7 @@
 """From a click to the box of the object under it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 
 import numpy as np
@@ -18,12 +18,18 @@ from aerial_tracker.values import Box, Image, Point
 SIZES = np.geomspace(10, 260, 9).tolist()
 """The object sizes that are tried, in pixels of a picture up to `PLAIN_SIDE` across."""
 PLAIN_SIDE = 1280
-FITTED_SIZES = 3
+FITTED_SIZES = 4
 """The IoU-Net tries so many of them: those at which the matcher sees an object best."""
 ASPECTS = (1 / 3, 1, 2.5)
 STEPS = 3
 CLICK_SPREAD = 0.2
 """People click near the middle of what they mean: about this share of its sides from it."""
+FIT_POWER, MATCHED_SHARE = 0.6, 0.25
+"""The matcher's say in a box's score, against 1 for the IoU-Net's, and its share of the box."""
+VOTE_POWER = 3.3
+"""A box's vote is its score to this power."""
+SAME_OBJECT = 0.45
+"""The overlap from which two boxes are taken for one object's."""
 TINY = 1e-9
 CELL_SPREAD = 5.0
 """Crop pixels from a place within which the matcher's cells speak for it."""
@@ -60,17 +66,33 @@ def box_at(
         for *fitted, score in _fit(maps, seeds[None], head, settings).tolist():
             box = crop.to_frame(*fitted)
             found.append((score * _centrality(point, box), box))
-    return max(found)[-1]
+    return consensus(found)
+
+
+def consensus(found: Sequence[tuple[float, Box]]) -> Box:
+    """The mean of the scored boxes that agree with most others.
+
+    A part of an object, or a group, may score best once. The object is found from many starts.
+    """
+    scores, boxes = zip(*found, strict=True)
+    votes = np.add(scores, TINY) ** VOTE_POWER
+    overlaps = np.array([[one.iou(other) for other in boxes] for one in boxes])
+    agreeing = overlaps[(overlaps**2 @ votes).argmax()] > SAME_OBJECT
+    return Box(*np.average(boxes, 0, votes * agreeing).tolist())
 
 
 def _fit(maps: Maps, boxes: Tensor, head: IouHead, settings: TrackerSettings) -> Tensor:
     """(boxes, 5): each of (1, boxes, 4) refined to fit any object, and how well it does."""
     for _ in range(STEPS):
         boxes = apply_offsets(boxes, head(maps.adapted, head.no_instance, boxes))
-    scores = predicted_iou(head(maps.adapted, head.no_instance, boxes))[0]
+    boxes, scores = boxes[0], predicted_iou(head(maps.adapted, head.no_instance, boxes))[0]
     if settings.matcher_weight:
-        scores = scores * _matched(maps, boxes[0], settings)[:, 0]
-    return torch.cat([boxes[0], scores[:, None]], 1)
+        matched = _matched(maps, boxes, settings)
+        boxes, scores = (
+            boxes.lerp(matched[:, 1:], MATCHED_SHARE),
+            scores * matched[:, 0] ** FIT_POWER,
+        )
+    return torch.cat([boxes, scores[:, None]], 1)
 
 
 def _matched(maps: Maps, boxes: Tensor, settings: TrackerSettings) -> Tensor:
