@@ -106,7 +106,8 @@ class ProposalBranch(Branch):
 
     def forward(self, adapted: Tensor, modulation: Tensor, boxes: Tensor) -> Tensor:
         """(n * boxes, VECTOR_LENGTH). Pooling is linear, so the smaller tensor is modulated."""
-        return self.summarise(self.pool(adapted, boxes) * modulation[:, None, :, None, None])
+        gains = modulation.view(boxes.shape[0], -1, CHANNELS, 1, 1)
+        return self.summarise(self.pool(adapted, boxes) * gains)
 
 
 class IouHead(nn.Module):
@@ -127,7 +128,10 @@ class IouHead(nn.Module):
         return Levels(self.fine.adapt(features.fine), self.coarse.adapt(features.coarse))
 
     def forward(self, adapted: Levels, modulation: Levels, boxes: Tensor) -> Tensor:
-        """(n, boxes, 5) outputs for `predicted_iou` and `apply_offsets`, from (n, boxes, 4)."""
+        """(n, boxes, 5) outputs for `predicted_iou` and `apply_offsets`, from (n, boxes, 4).
+
+        The modulation is (n, CHANNELS), or (n, boxes, CHANNELS) if each box has its own.
+        """
         fine = self.fine(adapted.fine, modulation.fine, boxes)
         coarse = self.coarse(adapted.coarse, modulation.coarse, boxes)
         outputs: Tensor = self.output(torch.cat([fine, coarse], 1))

@@ -7,14 +7,14 @@ import torch
 from torch import Tensor
 from torch.quasirandom import SobolEngine
 
-from aerial_tracker.network.iou_net import Levels, predicted_iou
+from aerial_tracker.network.iou_net import CHANNELS, Levels, predicted_iou
 from aerial_tracker.network.model import Network
 from aerial_tracker.network.passes import Maps, OffsetPass
 from aerial_tracker.network.trunk import Features
 from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.tracking.backend import Backend
 
-MATCHER_SHARE = 0.6
+MATCHER_SHARE = 0.5
 """Of the matcher's say in the detection stage, what it has in the box."""
 SHIFT_SHARE = 0.25
 """Overlap falls faster with a shift than with a change of size, so shifts take shorter steps."""
@@ -27,12 +27,19 @@ class BoxStage:
         self, backend: Backend, settings: TrackerSettings, network: Network, example: Maps
     ) -> None:
         self._network, self._settings = network, settings
-        self._modulation = Levels(*(level.clone() for level in network.iou.no_instance))
+        count = settings.peaks * settings.proposals
+        self._modulation = Levels(*(level.repeat(1, count, 1) for level in network.iou.no_instance))
+        self._impartial = settings.proposals // 2 if settings.box_method == "offsets" else 0
+        """So many of a peak's proposals, the first, are fitted to any object.
+
+        The first view holds a box to the shape that the target had then, even once it has turned.
+        Without it, a box takes in whatever is attached. Their mean is better than either.
+        """
         # An even, fixed pattern, so that runs repeat. It starts with the last box itself.
         pattern = SobolEngine(4).fast_forward(1).draw(settings.proposals) - 0.5
         self._jitter = (4 * settings.proposal_spread * pattern).to(backend.device)
         if settings.box_method == "offsets":
-            boxes = torch.ones(1, settings.peaks * settings.proposals, 4, device=backend.device)
+            boxes = torch.ones(1, count, 4, device=backend.device)
             self._pass = backend.compile(
                 OffsetPass(network.iou), [*example[3:5], *self._modulation, boxes]
             )
@@ -43,7 +50,7 @@ class BoxStage:
             return
         described = self._network.attention(features, box[None])
         for kept, new in zip(self._modulation, described, strict=True):
-            kept.copy_(new)
+            kept.view(self._settings.peaks, -1, CHANNELS)[:, self._impartial :] = new
 
     def estimate(self, maps: Maps, peaks: Tensor, sides: Tensor, matches: Tensor) -> Tensor:
         """(peaks, 5): a box and its predicted IoU at each of (peaks, 2) places.
@@ -67,7 +74,7 @@ class BoxStage:
             best = scores.topk(settings.averaged).indices[..., None]
             boxes = boxes.gather(1, best.expand(-1, -1, 4))
         box = boxes.mean(1).lerp(matched, MATCHER_SHARE * settings.matcher_weight)
-        return torch.cat([box, scores.amax(1, keepdim=True)], 1)
+        return torch.cat([box, scores[:, self._impartial :].amax(1, keepdim=True)], 1)
 
     def _offset(self, maps: Maps, boxes: Tensor) -> tuple[Tensor, Tensor]:
         """The boxes as the network would have them, and their predicted IoU as they were."""
