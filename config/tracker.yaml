@@ -90,7 +90,7 @@
 
     # Correlation with its pixels that a later one needs. Higher runs the stages more. Takes a
     # number from 0 to 1.
-    # glance_match: 0.85
+    # glance_match: 0.75
 
     # Say of the HOG filter; 0 turns it off. Takes a number from 0 to 10.
     # hog_weight: 0.0
@@ -162,6 +162,10 @@
 
     # Best proposals averaged into a peak's box. Takes a whole number from 1 to 64.
     # averaged: 3
+
+    # Share kept of how the first box differs from the network's own. Higher keeps to a box around a
+    # part of an object, and to a careless one. Takes a number from 0 to 1.
+    # framing: 0.5
 
     # Predicted IoU at which a refined box starts to count. Higher is warier. Takes a number from 0
     # to 1.

@@ -82,7 +82,7 @@ class Matcher(nn.Module):
 def view_of(keys: Tensor, box: Tensor) -> Tensor:
     """(n, PARTS, KEY_LENGTH): the target in one (n, 4) box of each crop."""
     parts = precise_pool(keys, regions_of(box[:, None], CONTEXT, STRIDE), BINS)
-    return functional.normalize(parts[:, 0].flatten(2).transpose(1, 2), dim=2)
+    return functional.normalize(parts[:, 0].flatten(2).permute(0, 2, 1), dim=2)
 
 
 def cell_centres(side: int, device: torch.device) -> Tensor:

@@ -1,4 +1,4 @@
-"""The network's work in a frame, as two modules that can be compiled.
+"""The network's work in a frame, as modules that can be compiled.
 
 Maps go in and out with channels last, as 8-bit kernels make them and as the filters use them.
 """
@@ -71,6 +71,14 @@ class CropPass(nn.Module):
         keys, _ = self.matcher.embed(self.trunk(crops[:1]))
         box = keys.new_tensor([[crops.shape[1] / 2] * 2 + [TARGET_SIZE] * 2])
         return view_of(keys, box).repeat(1, 2, 1)
+
+
+class ViewPass(nn.Module):
+    """The matcher's view of a target."""
+
+    def forward(self, keys: Tensor, box: Tensor) -> tuple[Tensor]:
+        """(1, PARTS, KEY_LENGTH), of what is in a (4,) box."""
+        return (view_of(channels_first(keys), box[None]),)
 
 
 class OffsetPass(nn.Module):

@@ -19,7 +19,7 @@ PRESETS: dict[str, dict[str, Value]] = {
         "glance_time": 0.45,
         "glance_confidence": 0.6,
         "glance_size": 0.0,
-        "glance_match": 0.7,
+        "glance_match": 0.6,
         "crop_side": 112,
         "target_size": 36.0,
         "stir_size": 0.0,
@@ -40,6 +40,7 @@ PRESETS: dict[str, dict[str, Value]] = {
         "max_zoom": 2.2,
         "reduced_precision": False,
         "matcher_weight": 0.0,
+        "framing": 0.0,
         "hog_weight": 1.0,
         "fine_weight": 0.6,
         "middle_weight": 0.0,
@@ -114,7 +115,7 @@ class TrackerSettings(Settings):
         (0, 1000),
     )
     glance_match: float = setting(
-        0.85,
+        0.75,
         "Correlation with its pixels that a later one needs. Higher runs the stages more.",
         (0, 1),
     )
@@ -168,6 +169,12 @@ class TrackerSettings(Settings):
     steps: int = setting(1, "Refinement steps for each proposal. Higher is slower.", (1, 20))
     ascent_rate: float = setting(0.25, "Length of a gradient step. Higher may overshoot.", (0, 2))
     averaged: int = setting(3, "Best proposals averaged into a peak's box.", (1, 64))
+    framing: float = setting(
+        0.5,
+        "Share kept of how the first box differs from the network's own. Higher keeps to a box "
+        "around a part of an object, and to a careless one.",
+        (0, 1),
+    )
     doubted_iou: float = setting(
         0.3, "Predicted IoU at which a refined box starts to count. Higher is warier.", (0, 1)
     )

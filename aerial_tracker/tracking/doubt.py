@@ -28,8 +28,11 @@ HOLDING = 1.5
 """Probations for which a sight is held, so that the last check is made without it."""
 COURSE_TIME, STALE = 0.5, 1.2
 """Seconds for which the target is taken to keep its velocity, and for which a course is kept."""
-MARGINS = (0.06, 0.24)
-"""What a challenger must win by, when it is a target size nearer to the course, and further."""
+MARGINS = (-2.0, -1.0, 1.0), (-0.04, 0.06, 0.24)
+"""Target sizes by which a challenger is further from the course, and what it must then win by.
+
+Of two that look the same, the one that keeps to the course is the target.
+"""
 LEAST_MATCH = 0.3
 """What the matcher must give it."""
 CHECKS = ("scenery", None, "impostor", None, "scout", None)
@@ -111,7 +114,7 @@ class Doubt:
 
         def margin(box: Box) -> float:
             own, other = (math.dist(each.centre, course.centre) for each in (box, followed.refined))
-            return float(np.interp((own - other) / course.size, (-1, 1), MARGINS))
+            return float(np.interp((own - other) / course.size, *MARGINS))
 
         return [
             each

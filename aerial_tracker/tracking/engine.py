@@ -30,6 +30,9 @@ from aerial_tracker.tracking.portraits import Portraits
 from aerial_tracker.tracking.stopwatch import Stopwatch
 from aerial_tracker.values import Box, Image, Point
 
+CERTAIN = 0.1
+"""The spread of a search for a target whose place is known."""
+
 
 class Engine:
     """The device, the network and the model of one target's appearance."""
@@ -74,8 +77,8 @@ class Engine:
         with self._working():
             return box_at(image, point, self.settings, look, self._network.iou)
 
-    def start(self, image: Image, box: Box) -> Portrait:
-        """Learn a new target, and give its portrait."""
+    def start(self, image: Image, box: Box) -> tuple[Portrait, Candidate]:
+        """Learn a new target. Gives its portrait, and what a search of this frame makes of it."""
         crop = Crop.around(box, self.settings)
         with self._working():
             self._upload(crop.cut(image))
@@ -85,10 +88,9 @@ class Engine:
             self._detection.start(self._view_of(maps), self.backend.array(where))
             self._boxes.start(maps.features, where)
             self._matching.start(maps.keys, where)
-            matches = self._run_pass(self._matching.views).matches
-            self._matching.calibrate(matches, self.backend.array(where))
             self._portraits.start(maps)
-            return self._portraits.of(maps, where)[0].cpu().numpy()
+            portrait = self._portraits.of(maps, where)[0].cpu().numpy()
+        return portrait, self.search(image, box, CERTAIN)[0]
 
     def search(self, image: Image, expected: Box, spread: float) -> list[Candidate]:
         """The candidates around a box, which may be off by about `spread` times its size."""

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from aerial_tracker.network.matcher import KEY_LENGTH, PARTS, STRIDE, cell_centres, view_of
-from aerial_tracker.network.passes import channels_first
+from aerial_tracker.network.matcher import KEY_LENGTH, PARTS, STRIDE, cell_centres
+from aerial_tracker.network.passes import ViewPass
 from aerial_tracker.tracking.backend import Array, Backend
 from aerial_tracker.tracking.correlation import grid
 
@@ -14,8 +14,6 @@ REACH = 14.0
 """Crop pixels from a peak within which cells have a say in its box."""
 LEAST_WEIGHT = 1e-6
 """So that a place with no sign of the target has a box too."""
-CORRECTED_SHARE, LARGEST_CORRECTION = 0.6, 1.5
-"""Of the first box's error, what is taken to recur; and the most that a side is corrected by."""
 
 
 class Matching:
@@ -28,33 +26,20 @@ class Matching:
         self._cells = backend.array(cell_centres(side, backend.device))
         self._shape = side // STRIDE, side // STRIDE
         tents = np.maximum(1 - abs(grid(side)[:, None] - np.arange(0.5, side, STRIDE)) / STRIDE, 0)
+        keys = self.views.new_ones(1, *self._shape, KEY_LENGTH)
+        self._view = backend.compile(ViewPass(), [keys, keys.new_ones(4)])
         self._onto_grid = backend.constant(tents / tents.sum(1, keepdims=True))
-        self._correction = backend.constant(np.ones(6))
-        """A factor for each of the values that `at` gives."""
         self._read: Array
         """(cells, 6), as in `Maps.matches`."""
 
     def start(self, keys: Tensor, box: Tensor) -> None:
         """Take the target in this (4,) box for both views."""
-        self.views.copy_(view_of(channels_first(keys), box[None]).repeat(1, 2, 1))
-
-    def calibrate(self, outputs: Tensor, box: Array) -> None:
-        """Note how the matcher misjudges the sides of the first box, as it will of later ones."""
-        self.read(outputs)
-        self._correction[...] = 1
-        error = box[2:] / self.at(box[None, :2])[0, 4:]
-        self._correction[4:] = (error**CORRECTED_SHARE).clip(
-            1 / LARGEST_CORRECTION, LARGEST_CORRECTION
-        )
+        self.views.copy_(self._view(keys, box)[0].repeat(1, 2, 1))
 
     def learn(self, keys: Tensor, box: Tensor, share: Tensor) -> None:
         """Blend the target in this box into the recent view."""
         recent = self.views[:, PARTS:]
-        recent.copy_(
-            functional.normalize(
-                recent.lerp(view_of(channels_first(keys), box[None]), share), dim=2
-            )
-        )
+        recent.copy_(functional.normalize(recent.lerp(self._view(keys, box)[0], share), dim=2))
 
     def read(self, outputs: Tensor) -> Array:
         """Take a crop's outputs, and give the target's probability at each point of the grid."""
@@ -68,4 +53,4 @@ class Matching:
         nearness = self._backend.xp.maximum(1 - distances, 0)
         weights = (nearness * (self._read[:, 0] + LEAST_WEIGHT)) ** 2
         weights /= weights.sum(1, keepdims=True)
-        return self._backend.matmul(weights, self._read) * self._correction
+        return self._backend.matmul(weights, self._read)

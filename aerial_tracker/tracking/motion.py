@@ -29,6 +29,12 @@ FREE_RESIZE, RESIZE_STRAY = 0.4, 4.0
 """The change of log size that is no surprise, and what each unit beyond it counts at first."""
 EARLY_STRAY, EARLY_TIME = 2.0, 0.3
 """What counts against being back home at once, and the seconds in which that falls by 1/e."""
+JITTERS, JITTER_TIME = (0.05, 0.15), 0.7
+"""Sizes by which a steady target misses its predictions, and an erratic one; over what seconds."""
+LEAP = 5.0
+"""So many times its usual miss is a leap."""
+STEADY_TIME = 0.5
+"""Seconds unseen in which the narrower reach of a steady target is undone by 1/e."""
 
 
 class Sight(NamedTuple):
@@ -64,6 +70,8 @@ class Motion:
         self._doubt = 0.0
         """Pixels by which the prediction may since have gone wrong."""
         self._has_jumped = False
+        self._jitter = JITTERS[1] ** 2
+        """The mean square of the recent predictions' errors, in sizes."""
         self._home: tuple[Box, bool] | None = None
 
     def predict(self, image: Image, seconds: float) -> Box:
@@ -98,6 +106,11 @@ class Motion:
         shift = self._backdrop.shift_from(self._before)
         return shift is None or math.dist(shift, usual) > self.box.size
 
+    def is_leap(self, box: Box) -> bool:
+        """Whether a box is much further from the prediction than this target has lately been."""
+        usual = max(math.sqrt(self._jitter), JITTERS[0])
+        return math.dist(box.centre, self.box.centre) > LEAP * usual * self.box.size
+
     def home(self) -> tuple[Box, bool]:
         """Where the target was a little before its loss, and whether that scenery is in view.
 
@@ -111,7 +124,7 @@ class Motion:
 
     def stray(self, box: Box) -> float:
         """How far a box is from the target's likely place and size, over how far it may be."""
-        reach = self.box.size + self._doubt
+        reach = self._reach()
         home, in_view = self.home()
         from_home = math.dist(box.centre, home.centre) / reach + (0 if in_view else HOME_STRAY)
         from_home += EARLY_STRAY * math.exp((self._seen_at - self._now) / EARLY_TIME)
@@ -123,6 +136,8 @@ class Motion:
     def correct(self, box: Box, jumped: bool = False) -> None:
         """Take a measured box. One jump says nothing of the velocity, but a second does."""
         is_running = self._last == self.last_seen
+        error = min(math.dist(box.centre, self.box.centre) / box.size, 1)
+        self._jitter -= math.expm1(-self._step / JITTER_TIME) * (error**2 - self._jitter)
         # A jump from a box that was not even missed is one to another object.
         is_outrun = self._has_jumped and is_running and self._own_velocity is not None
         jumped, self._has_jumped = jumped and not is_outrun, jumped
@@ -151,6 +166,12 @@ class Motion:
         self.velocity = self.velocity[0] * along_x, self.velocity[1] * along_y
         self._sights = deque([self._sights[-1]._replace(box=self.box)], maxlen=SIGHTS)
         self._own_velocity = None
+
+    def _reach(self) -> float:
+        """Pixels that the target may be from its prediction. One that was steady does not leap."""
+        steadiness = 1 - float(np.clip(math.sqrt(self._jitter), *JITTERS)) / JITTERS[1]
+        steadiness *= math.exp((self._seen_at - self._now) / STEADY_TIME)
+        return (1 - steadiness) * self.box.size + self._doubt
 
     def _carried(self, velocity: Point) -> Box:
         coast_time, unseen = self._settings.coast_time, self._now - self._step - self._seen_at

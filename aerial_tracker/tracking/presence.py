@@ -21,6 +21,8 @@ RECOGNISED = (0.1, 0.76)
 """The gallery's verdicts between which a find goes from a stranger to the target."""
 MATCH_POWER = 0.2
 """Low, since the matcher often doubts a target that has changed while unseen."""
+FAMILIAR, FAMILIAR_BONUS = 0.75, 0.15
+"""The likeness from which a find earns more, up to so much: the gallery lags behind a change."""
 VETO, VETOED = 0.8, (0.12, 0.4)
 """The most that a stranger loses on a warm trail, and the verdicts over which that fades."""
 NEWCOMER_DOUBT, UNSURVEYED_DOUBT = 0.35, 0.15
@@ -88,9 +90,11 @@ class Presence:
     def resemblance(self, candidate: Candidate, coldness: float) -> float:
         """0..1. On a warm trail the gallery only vetoes strangers. On a cold one it decides."""
         verdict = candidate.verdict
-        warm = self.likeness(candidate) * (1 - VETO * (1 - ramp(verdict, *VETOED)))
+        likeness = self.likeness(candidate)
+        warm = likeness * (1 - VETO * (1 - ramp(verdict, *VETOED)))
         usual = USUAL_MATCH if self._settings.matcher_weight else self._usual_response
         cold = ramp(verdict, *RECOGNISED) * math.pow(ramp(candidate.match, 0, usual), MATCH_POWER)
+        cold += FAMILIAR_BONUS * ramp(likeness, FAMILIAR, 1)
         return warm + coldness * (cold - warm)
 
     def is_changing(self, candidate: Candidate) -> bool:

@@ -11,6 +11,8 @@ from aerial_tracker.values import Box, Image, Result
 
 LEAD_SPREAD = 2.0
 """How far off a lead may be, in target sizes."""
+HOPELESS = -0.3
+"""The margin below which a lead may have a frame's first crop, but is not worth a second."""
 AS_GOOD = 0.95
 """The share of the first look's score with which a closer one replaces it."""
 CHALLENGE_SCORE = 0.72
@@ -89,6 +91,8 @@ class Search:
         for lead in leads:
             if self._looks_left <= 0:
                 break
+            if self._found and lead.margin < HOPELESS:
+                continue
             found = self._look(lead.box, LEAD_SPREAD, lead)
             if self._passes(found, near):
                 found = self._vetted(found, lead)
@@ -119,7 +123,8 @@ class Search:
 
     def _look(self, box: Box, spread: float, lead: Lead | None = None) -> Candidate:
         self._looks_left -= 1
-        candidates = self._target.identity.judged(self._engine.search(self._image, box, spread))
+        found = self._engine.search(self._image, box, spread)
+        candidates = self._target.identity.judged(list(map(self._target.framing.corrected, found)))
         self._found += candidates
         self._latest = self._target.identity.best_of(
             self._image, candidates, self._target.box, lead

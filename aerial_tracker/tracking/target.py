@@ -9,6 +9,7 @@ from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.tracking.candidates import Candidate, ramp
 from aerial_tracker.tracking.clock import FrameClock
 from aerial_tracker.tracking.doubt import Doubt
+from aerial_tracker.tracking.framing import Framing
 from aerial_tracker.tracking.gallery import Portrait
 from aerial_tracker.tracking.glance import Glance
 from aerial_tracker.tracking.identity import Identity
@@ -33,6 +34,8 @@ HASTE = 1.7
 """Lessons come so many times sooner while the target's look is changing."""
 JOSTLED_SHARE = 0.35
 """Of a step that a rival may have caused, what the next crop follows."""
+FADING_MATCH = 0.1
+"""A glance that passes by less than this is the last before a search."""
 LEAST_RESIZING = 0.6
 """The box that is reported takes at least this share of the change."""
 
@@ -54,6 +57,7 @@ class Target:
         box: Box,
         stamp: float | None,
         portrait: Portrait,
+        first_find: Candidate,
     ) -> None:
         self._settings = settings
         self._clock = FrameClock(settings.frame_rate, stamp)
@@ -66,8 +70,11 @@ class Target:
         self._unsearched = self._untaught = 0.0
         """Seconds since both stages last ran, and of sight since the last lesson."""
         self._glance: Glance | None = None
+        self._sides = box[2:]
+        """As last reported after a search, which a glance keeps. The crop's follow more slowly."""
         self.seconds = 0.0
         """Since the last frame."""
+        self.framing = Framing(box, first_find, settings.framing)
         self.identity = Identity(settings, self._presence, self._memory, portrait)
         self.leads = Leads(settings, self._presence, self._motion, self._memory)
         self.lesson: Lesson | None = None
@@ -117,8 +124,10 @@ class Target:
         box, match = self._glance.find(image, self.box)
         if match < self._settings.glance_match:
             return None
+        if match < self._settings.glance_match + FADING_MATCH:
+            self._glance = None
         self._motion.correct(confined(box, self._bounds))
-        return self._result(self.box)
+        return self._result(confined(Box.from_centre(*box.centre, *self._sides), self._bounds))
 
     def leads_elsewhere(self, image: Image, searched: Box, count: int) -> list[Lead]:
         """Where to look, now that the target is not at the box that was searched."""
@@ -127,9 +136,10 @@ class Target:
         return [Lead(confined(box, self._bounds), margin) for box, margin in leads]
 
     def is_jolted(self, candidate: Candidate) -> bool:
-        """Whether a doubtful candidate may be a stranger that the camera has just swung on to."""
-        doubtful = candidate.score < self._settings.sure_confidence
-        return doubtful and self._presence.is_unbroken and self._motion.is_jolted()
+        """Whether a doubtful candidate may be a stranger, since it or the camera has jumped."""
+        if candidate.score >= self._settings.sure_confidence or not self._presence.is_unbroken:
+            return False
+        return self._motion.is_leap(candidate.refined) or self._motion.is_jolted()
 
     def accepts(self, candidate: Candidate, jump: bool = False) -> bool:
         """Whether a candidate is the target. The further it has strayed, the more that takes."""
@@ -175,9 +185,9 @@ class Target:
         self._glance = (
             Glance(image, steady) if very_sure and steady.size >= settings.glance_size else None
         )
-        return self._result(
-            confined(candidate.box(settings, max(sure, LEAST_RESIZING)), self._bounds)
-        )
+        reported = confined(candidate.box(settings, max(sure, LEAST_RESIZING)), self._bounds)
+        self._sides = reported[2:]
+        return self._result(reported)
 
     def missed(self, candidate: Candidate | None = None) -> Result:
         """The target is not in sight, though the best candidate may be a trace of it."""

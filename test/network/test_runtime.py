@@ -11,7 +11,7 @@ from torch.nn import functional
 from aerial_tracker import InputError
 from aerial_tracker.network.loading import SHIPPED_WEIGHTS, freeze, load_network, weights_of
 from aerial_tracker.network.matcher import CROP_SIDE, KEY_LENGTH, PARTS
-from aerial_tracker.network.passes import CropPass, Maps, OffsetPass
+from aerial_tracker.network.passes import CropPass, Maps, OffsetPass, ViewPass
 from aerial_tracker.network.quantising import calibration_crops, measure_ranges
 from aerial_tracker.network.runtime import Compiled
 from support.clips import scene_frame, true_box
@@ -51,10 +51,17 @@ def test_the_float_graph_equals_torch(network, inputs):
 
 def test_the_box_graph_equals_torch_on_boxes_that_it_was_not_traced_with(network, inputs):
     maps, module = Maps(*CropPass(network, CROP_SIDE)(*inputs)), OffsetPass(network.iou)
-    fixed = maps.adapted_fine, maps.adapted_coarse, *network.iou.no_instance
+    gains = (torch.stack([level, level.flip(1)], 1) for level in network.iou.no_instance)
+    fixed = maps.adapted_fine, maps.adapted_coarse, *gains
     compiled = Compiled(module, [*fixed, torch.ones(1, 2, 4)])
     boxes = torch.tensor([[[64.0, 60, 40, 25], [10, 120, 30, 70]]])
     torch.testing.assert_close(compiled(*fixed, boxes), module(*fixed, boxes), atol=1e-3, rtol=1e-3)
+
+
+def test_the_view_graph_equals_torch_on_a_box_that_it_was_not_traced_with(network, inputs):
+    keys, box = Maps(*CropPass(network, CROP_SIDE)(*inputs)).keys, torch.tensor([50.0, 70, 40, 25])
+    compiled = Compiled(ViewPass(), [keys, torch.ones(4)])
+    torch.testing.assert_close(compiled(keys, box), ViewPass()(keys, box), atol=1e-4, rtol=1e-3)
 
 
 def test_the_eight_bit_graph_is_close(network, inputs):

@@ -27,3 +27,32 @@ def test_the_last_sight_keeps_its_place_through_a_change_of_resolution():
     motion.box = moved(BOX, (80, 0))
     motion.rescale(0.5, 0.5)
     assert (motion.last_seen, motion.box.x) == (Box(50, 50, 10, 10), 90)
+
+
+def shaken_by(pixels):
+    motion = Motion(TrackerSettings(), IMAGE, BOX)
+    for step in range(31):
+        motion.predict(IMAGE, 0.1)
+        motion.correct(moved(BOX, (0, pixels * (step % 2))))
+    return motion
+
+
+@pytest.mark.parametrize(
+    ("shake", "step", "is_leap"), [(0, 3, False), (0, 12, True), (4, 12, False)]
+)
+def test_a_leap_is_measured_against_the_targets_usual_steps(shake, step, is_leap):
+    assert shaken_by(shake).is_leap(moved(BOX, (step, 0))) is is_leap
+
+
+def test_a_leap_is_less_likely_of_a_steady_target_but_only_at_first():
+    def strays(shake):
+        motion, found = shaken_by(shake), []
+        for _ in range(20):
+            motion.predict(IMAGE, 0.1)
+            motion.coast()
+            found.append(motion.stray(moved(BOX, (150, 0))))
+        return found
+
+    steady, shaken = strays(0), strays(4)
+    assert steady[0] > 1.15 * shaken[0]
+    assert steady[-1] == pytest.approx(shaken[-1], rel=0.05)

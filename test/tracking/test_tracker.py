@@ -106,6 +106,29 @@ def test_glances_stand_in_for_the_network_only_just_after_a_sure_frame(tracker):
     assert tracker.update(np.zeros_like(FIRST), 8 * STEP / RATE).state is State.COASTING
 
 
+@pytest.mark.parametrize(("match", "searched"), [(0.5, [False, False]), (0.92, [False, True])])
+def test_a_glance_that_barely_passes_is_followed_by_a_search(match, searched):
+    tracker = Tracker("cpu", settings=TrackerSettings(threads=1, glance_match=match))
+    tracker.init(FIRST, true_box(0), stamp=0)
+    ran = []
+    for step in range(1, 4):
+        tracker.update(np.roll(FIRST, step, 1), step / 60)
+        ran.append("network" in tracker.stage_seconds)
+    assert ran == [True, *searched]
+
+
+def test_a_box_around_the_front_of_a_car_stays_there_better_with_framing():
+    x, y, w, h = true_box(0)
+    part, overlaps = Box(x, y, 0.7 * w, h), []
+    for framing in 0.0, 1.0:
+        tracker = Tracker("cpu", settings=TrackerSettings(threads=1, framing=framing))
+        tracker.init(FIRST, part, stamp=0)
+        for step in range(1, 21):
+            result = tracker.update(np.roll(FIRST, step % 2, 0), step / 10)
+        overlaps.append(result.box.iou(part))
+    assert overlaps[1] > max(overlaps[0] + 0.03, 0.85)
+
+
 def test_velocity_is_in_pixels_a_second(tracker):
     for step in range(1, 15):
         result = tracker.update(np.roll(FIRST, (-step, 3 * step), (0, 1)), stamp=step / 20)
