@@ -15,7 +15,8 @@ from aerial_tracker.network.matcher import CROP_SIDE, TARGET_SIZE
 from aerial_tracker.training import props
 from aerial_tracker.training.camera import Camera
 from aerial_tracker.training.canvas import Canvas
-from aerial_tracker.training.collection import Collection, Sighting, Track
+from aerial_tracker.training.cast import Cast
+from aerial_tracker.training.collection import Collection, Sighting
 from aerial_tracker.training.layers import Layer, Pose
 from aerial_tracker.values import Image
 
@@ -41,19 +42,12 @@ DYE_STRENGTHS = (55.0, 130.0)
 OBSTRUCTED_SHARE, SUNNY_SHARE, SHADED_SHARE, SHADE = 0.27, 0.3, 0.1, (0.3, 0.7)
 """Of scenes, those with a wall, pole or tree, and with shadows; of crops, those partly in shade."""
 CROWDED_SHARE = 0.45
-OUTLINED_SHARE = 0.3
-"""Of draws, those made among objects with an outline, which paste best."""
-TARGET_DRAWS = 2
-"""The clearest of so many objects is the target. Many in stills are specks, or cut off."""
-KIN_DRAWS = 6
 LOOSE_SHARE, LOOSENESS = 0.35, 0.09
 """People box one object differently. The network should keep to the box that it was given."""
 NEAR_SHARE, NEAR_SHIFT, FAR_SHIFT = 0.3, 10.0, 44.0
 USUAL_SIZE, SIZE_SPREAD, ODD_SIZES = 39.0, 0.19, (0.4, 2.4)
 MIRRORED_SHARE, SPUN_SHARE, SQUASHED_SHARE = 0.25, 0.06, 0.15
 TURN, STRETCH, SQUASH, BEND = 0.12, 0.2, 0.5, 0.13
-NEARBY_FRAMES = 5
-"""How many sightings apart the crops of a video are, at most, from a common one."""
 
 
 class Shot(NamedTuple):
@@ -77,10 +71,7 @@ def draw_scene(collections: Sequence[Collection], rng: Generator) -> Shot:
 
 class _Scene:
     def __init__(self, collection: Collection, rng: Generator) -> None:
-        self._extras, self._rng = collection.extras or collection, rng
-        drawn = [self._any_track(collection) for _ in range(TARGET_DRAWS)]
-        self._track = max(drawn, key=lambda track: track.sightings[0].clarity)
-        self._moment = rng.integers(len(self._track.sightings))
+        self._cast, self._rng = Cast(collection, rng), rng
         self._camera = Camera(rng)
         self._mirrored = self._chance(0.5)
         self._looseness = rng.normal(0, LOOSENESS, 4) * self._chance(LOOSE_SHARE)
@@ -90,7 +81,7 @@ class _Scene:
         self._obstacle = self._any_obstacle() if self._chance(OBSTRUCTED_SHARE) else None
 
     def shot(self, clear: bool) -> Shot:
-        rng, sighting = self._rng, self._sighting()
+        rng, sighting = self._rng, self._cast.sighting()
         near = self._chance(NEAR_SHARE)
         shift = rng.normal(0, NEAR_SHIFT, 2) if near else rng.uniform(-FAR_SHIFT, FAR_SHIFT, 2)
         centre = CROP_SIDE / 2 + shift * (0.6 if clear else 1)
@@ -107,7 +98,7 @@ class _Scene:
         draw = rng.random() * (ELSEWHERE_SHARE + WALKED_SHARE if absent else 1)
         if draw < ELSEWHERE_SHARE:
             # Its own picture's objects will not do: the target is among them.
-            backdrop = self._stranger(apart=True)
+            backdrop = self._cast.stranger(apart=True)
             place = centre if absent else self._beside(centre, size, 0.45, 2.0)
             canvas = Canvas(self._layer(backdrop, place, size), backdrop.picture.boxes)
             row = None if absent else self._stand(canvas, layer, box)
@@ -160,7 +151,7 @@ class _Scene:
             guests.append((centre, 1.25, True))
         for place, growth, alike in guests:
             is_twin = alike and twinned and self._chance(TWIN_SHARE)
-            guest = self._sighting() if is_twin else self._stranger(alike)
+            guest = self._cast.sighting() if is_twin else self._cast.stranger(alike)
             scale = growth * np.exp(self._rng.normal(0, SIZE_SPREAD))
             layer = self._layer(guest, place, size * scale, self._dyes[1] if is_twin else ())
             self._stand(canvas, layer, guest.box)
@@ -188,11 +179,13 @@ class _Scene:
         rng = self._rng
         shape = (props.wall, props.pole, props.tree)[rng.integers(3)]
         corner = CROP_SIDE * rng.integers(2, size=2).astype(float)
-        return shape(rng), self._layer(self._stranger(False, True), corner, 2 * USUAL_SIZE).pixels()
+        return shape(rng), self._layer(
+            self._cast.stranger(False, True), corner, 2 * USUAL_SIZE
+        ).pixels()
 
     def _two_dyes(self) -> list[tuple[float, ...]]:
         """Either of the two may be the dyed one, so that dye is no sign of a stranger."""
-        rng, own = self._rng, self._track.sightings[self._moment].main_colour
+        rng, own = self._rng, self._cast.target.main_colour
         dye = rng.uniform(0, 255, 3) - own
         dye *= rng.uniform(*DYE_STRENGTHS) / np.linalg.norm(dye)
         return [tuple(dye), ()] if self._chance(0.5) else [(), tuple(dye)]
@@ -207,34 +200,11 @@ class _Scene:
         pixels = self._camera.shoot(canvas.pixels)
         return Shot(pixels, boxes.astype(np.float32), visible.astype(np.float32))
 
-    def _sighting(self) -> Sighting:
-        sightings = self._track.sightings
-        moment = self._moment + self._rng.integers(-NEARBY_FRAMES, NEARBY_FRAMES + 1)
-        return sightings[np.clip(moment, 0, len(sightings) - 1)]
-
-    def _any_track(self, collection: Collection) -> Track:
-        outlined = collection.outlined if self._chance(OUTLINED_SHARE) else []
-        tracks = outlined or collection.tracks
-        return tracks[self._rng.integers(len(tracks))]
-
-    def _stranger(self, alike: bool = True, apart: bool = False) -> Sighting:
-        """Another object: of the target's kind if `alike`, and of another origin if `apart`."""
-        if alike and (kin := self._extras.kinds.get(self._track.kind)):
-            indices = self._rng.integers(len(kin), size=KIN_DRAWS)
-            drawn: list[Track] = [kin[index] for index in indices]
-            # One with an outline pastes best.
-            track = max(drawn, key=lambda each: bool(each.sightings[0].outline))
-        else:
-            track = self._any_track(self._extras)
-        while track is self._track or (apart and track.origin == self._track.origin):
-            track = self._any_track(self._extras)
-        return track.sightings[self._rng.integers(len(track.sightings))]
-
     def _beside(
         self, centre: NDArray[np.float64], size: float, nearest: float, farthest: float
     ) -> NDArray[np.float64]:
         """A place that is between so many of the target's own sides from it."""
-        sighting, angle = self._track.sightings[self._moment], self._rng.uniform(0, 2 * np.pi)
+        sighting, angle = self._cast.target, self._rng.uniform(0, 2 * np.pi)
         sides = sighting.box[2:] * size / sighting.size
         reach = sides * self._rng.uniform(nearest, farthest)
         place: NDArray[np.float64] = centre + reach * [np.cos(angle), np.sin(angle)]
