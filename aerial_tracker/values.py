@@ -68,9 +68,9 @@ class Box(NamedTuple):
         bottom = min(self.y + self.h, other.y + other.h)
         return Box(left, top, max(right - left, 0.0), max(bottom - top, 0.0))
 
-    def is_apart_from(self, other: Box) -> bool:
+    def is_apart_from(self, other: Box, most: float = 0.3) -> bool:
         """Whether the two overlap so little that neither is of a part of the other's object."""
-        return self.intersection(other).area <= 0.3 * min(self.area, other.area)
+        return self.intersection(other).area <= most * min(self.area, other.area)
 
     def iou(self, other: Box) -> float:
         """Intersection over union, from 0 (apart) to 1 (the same box)."""

@@ -22,8 +22,8 @@ POOR, UNFAMILIAR = 0.5, 0.45
 """The score, and the gallery's verdict, below which probation starts again."""
 COURSE_LAG = 0.07
 """The course is that of so many seconds earlier, or more, since a box is dragged gradually."""
-CHECK_TIME = 0.09
-"""The least seconds between second opinions."""
+CHECK_TIME, OVERDUE = 0.09, 0.18
+"""The least seconds between second opinions, and those after which one must not wait."""
 HOLDING = 1.5
 """Probations for which a sight is held, so that the last check is made without it."""
 COURSE_TIME, STALE = 0.5, 1.2
@@ -33,8 +33,10 @@ MARGINS = (-2.0, -1.0, 1.0), (-0.04, 0.06, 0.24)
 
 Of two that look the same, the one that keeps to the course is the target.
 """
+MOST_SHARED = 0.55
+"""Of the smaller box, what the two may share. One that has swapped still covers some target."""
 LEAST_MATCH = 0.3
-"""What the matcher must give it."""
+"""What the matcher must give a challenger."""
 CHECKS = ("scenery", None, "impostor", None, "scout", None)
 """What the second opinions go to in turn, between those that go to the course."""
 LOST_CHECKS, LOST_PROBATIONS = ("scout", "scout", "scenery", None), 2.5
@@ -56,7 +58,7 @@ class Doubt:
 
     def __init__(self, probation_time: float, memory: Memory, box: Box) -> None:
         self._probation_time, self._memory = probation_time, memory
-        self._now = self._ends = self._checked_at = 0.0
+        self._now = self._began = self._ends = self._checked_at = 0.0
         self._course = self._next_course = _Course(self._now, box, (0.0, 0.0))
         self._checks = itertools.cycle(CHECKS)
         self._length, self._watched_course = probation_time, False
@@ -72,6 +74,11 @@ class Doubt:
     def is_due(self) -> bool:
         """Whether it should get a second opinion."""
         return self.lasts and self._now - self._checked_at >= CHECK_TIME
+
+    @property
+    def is_overdue(self) -> bool:
+        """Whether that goes before a closer look at what is being followed."""
+        return self.lasts and self._now - max(self._checked_at, self._began) >= OVERDUE
 
     def advance(self, seconds: float) -> list[Candidate]:
         """Move on to a new frame, and give the sure sights that can now be trusted."""
@@ -120,7 +127,7 @@ class Doubt:
             each
             for each in candidates
             if each.match > LEAST_MATCH
-            and each.refined.is_apart_from(followed.refined)
+            and each.refined.is_apart_from(followed.refined, MOST_SHARED)
             and each.verdict > followed.verdict + margin(each.refined)
         ]
 
@@ -146,4 +153,5 @@ class Doubt:
     def _renew(self) -> None:
         if not self.lasts:
             self._checks, self._length = itertools.cycle(CHECKS), self._probation_time
+            self._began = self._now
         self._ends = max(self._ends, self._now + self._probation_time)

@@ -54,7 +54,8 @@ class Search:
         target = self._target
         near = self._look(target.box, target.spread)
         target.doubt.weigh(near)
-        closer = target.leads.closer(near) if self._looks_left else None
+        can_spare = self._looks_left and not target.doubt.is_overdue
+        closer = target.leads.closer(near) if can_spare else None
         if closer is None:
             return near
         again = self._look(

@@ -47,6 +47,27 @@ def test_sights_of_what_was_overturned_are_never_trusted(doubt):
     assert doubt.advance(10) == []
 
 
+def test_a_second_opinion_that_was_put_off_becomes_overdue(doubt):
+    doubt.weigh(sight(BOX, score=0.3))
+    assert (doubt.is_due, doubt.is_overdue) == (True, False)
+    doubt.advance(0.2)
+    assert doubt.is_overdue
+    doubt.second_opinion(FRAME, BOX)
+    assert not doubt.is_overdue
+
+
+def test_a_challenger_may_overlap_what_is_followed_but_not_be_a_part_of_it(doubt):
+    followed = sight(Box(300, 200, 60, 40), 0.4)
+    half_inside, inside = sight(moved(BOX, (0, -10))), sight(BOX)
+    assert doubt.challengers([half_inside, inside], followed) == [half_inside]
+
+
+def test_of_two_that_look_the_same_the_one_far_nearer_to_the_course_wins(doubt):
+    on_course, astray = sight(BOX, 0.8), sight(TWIN, 0.8)
+    assert doubt.challengers([on_course], astray) == [on_course]
+    assert doubt.challengers([astray], on_course) == []
+
+
 def test_the_course_from_before_the_doubt_is_watched_and_favoured(doubt):
     doubt.advance(0.3)
     dragged, course, astray = (moved(BOX, shift) for shift in ((0, 40), (60, 0), (-90, 40)))
@@ -81,3 +102,12 @@ def test_scenery_is_traced_back_through_a_pan_and_a_change_of_resolution(scale):
     twin, target = (moved(box, (-80, 0)).scaled(scale, scale) for box in (TWIN, BOX))
     assert survey.scenery_at(later, twin).place.iou(TWIN) > 0.7
     assert survey.scenery_at(later, target) is None
+
+
+@pytest.mark.parametrize("later", [FRAME[::-1], GROUND, FRAME.astype(np.uint16) * 257])
+def test_the_survey_moves_on_to_a_later_frame_of_any_size_or_depth(later):
+    memory = Memory(FRAME, BOX)
+    memory.survey.next_impostor()
+    memory.remember(later, BOX, seconds=1.0)
+    assert memory.survey.share_left == 1
+    np.testing.assert_array_equal(memory.survey.next_impostor().image[:150], later[:150])

@@ -142,7 +142,8 @@ def test_a_blank_picture_is_coasting_then_lost_and_the_target_is_found_again(tra
     assert [result.state for result in blank[:9]] == [State.COASTING] * 9
     assert blank[-1].state is State.LOST
     assert blank[-1].time_since_seen == pytest.approx(1.5)
-    assert blank[-1].box[2:] == pytest.approx(last.box[2:])
+    assert blank[-1].box[2:] == pytest.approx(blank[0].box[2:])
+    assert blank[0].box[2:] == pytest.approx(last.box[2:], rel=0.05)
     assert max(result.confidence for result in blank) < 0.2
 
     elsewhere = run(tracker, 20, 26, lambda image: np.roll(image, 150, axis=1))
