@@ -69,7 +69,7 @@ class Box(NamedTuple):
         return Box(left, top, max(right - left, 0.0), max(bottom - top, 0.0))
 
     def is_apart_from(self, other: Box, most: float = 0.3) -> bool:
-        """Whether the two overlap so little that neither is of a part of the other's object."""
+        """Whether they share at most so much of the smaller: neither is a part of the other."""
         return self.intersection(other).area <= most * min(self.area, other.area)
 
     def iou(self, other: Box) -> float:

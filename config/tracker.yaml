@@ -88,8 +88,8 @@
     # follow. Takes a number from 0 to 1000.
     # glance_size: 16.0
 
-    # Correlation with its pixels that a later one needs. Higher runs the stages more. Takes a
-    # number from 0 to 1.
+    # Correlation with its pixels that a later one needs, and 0.1 more for glances to go on. Higher
+    # runs the stages more. Takes a number from 0 to 1.
     # glance_match: 0.75
 
     # Say of the HOG filter; 0 turns it off. Takes a number from 0 to 10.
@@ -143,11 +143,12 @@
     # not at all, which keeps the first size. Takes one of offsets, ascent, none.
     # box_method: "offsets"
 
-    # Box this target, as its first view describes it, and not just any object. Takes true or false.
+    # Give the IoU-Net the first view, so that it boxes this target and not any object. Takes true
+    # or false.
     # instance_aware: true
 
-    # Boxes tried at each peak, the last the matcher's. Higher is slower. Takes a whole number from
-    # 1 to 64.
+    # Boxes tried at each peak, the last the matcher's. If all are averaged, half are fitted without
+    # the first view. Higher is slower. Takes a whole number from 1 to 64.
     # proposals: 2
 
     # How far proposals stray from the last box, as a share of its sides. Takes a number from 0 to

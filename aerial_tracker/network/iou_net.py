@@ -106,7 +106,7 @@ class ProposalBranch(Branch):
 
     def forward(self, adapted: Tensor, modulation: Tensor, boxes: Tensor) -> Tensor:
         """(n * boxes, VECTOR_LENGTH). Pooling is linear, so the smaller tensor is modulated."""
-        gains = modulation.view(boxes.shape[0], -1, CHANNELS, 1, 1)
+        gains = modulation.view(modulation.shape[0], -1, CHANNELS, 1, 1)
         return self.summarise(self.pool(adapted, boxes) * gains)
 
 

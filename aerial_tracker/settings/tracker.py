@@ -116,7 +116,8 @@ class TrackerSettings(Settings):
     )
     glance_match: float = setting(
         0.75,
-        "Correlation with its pixels that a later one needs. Higher runs the stages more.",
+        "Correlation with its pixels that a later one needs, and 0.1 more for glances to go on. "
+        "Higher runs the stages more.",
         (0, 1),
     )
 
@@ -158,10 +159,13 @@ class TrackerSettings(Settings):
         choices=("offsets", "ascent", "none"),
     )
     instance_aware: bool = setting(
-        True, "Box this target, as its first view describes it, and not just any object."
+        True, "Give the IoU-Net the first view, so that it boxes this target and not any object."
     )
     proposals: int = setting(
-        2, "Boxes tried at each peak, the last the matcher's. Higher is slower.", (1, 64)
+        2,
+        "Boxes tried at each peak, the last the matcher's. If all are averaged, half are fitted "
+        "without the first view. Higher is slower.",
+        (1, 64),
     )
     proposal_spread: float = setting(
         0.1, "How far proposals stray from the last box, as a share of its sides.", (0, 0.5)

@@ -22,8 +22,8 @@ POOR, UNFAMILIAR = 0.5, 0.45
 """The score, and the gallery's verdict, below which probation starts again."""
 COURSE_LAG = 0.07
 """The course is that of so many seconds earlier, or more, since a box is dragged gradually."""
-CHECK_TIME, OVERDUE = 0.09, 0.18
-"""The least seconds between second opinions, and those after which one must not wait."""
+CHECK_TIME = 0.09
+"""The least seconds between second opinions."""
 HOLDING = 1.5
 """Probations for which a sight is held, so that the last check is made without it."""
 COURSE_TIME, STALE = 0.5, 1.2
@@ -58,10 +58,12 @@ class Doubt:
 
     def __init__(self, probation_time: float, memory: Memory, box: Box) -> None:
         self._probation_time, self._memory = probation_time, memory
-        self._now = self._began = self._ends = self._checked_at = 0.0
+        self._now = self._ends = self._checked_at = 0.0
         self._course = self._next_course = _Course(self._now, box, (0.0, 0.0))
         self._checks = itertools.cycle(CHECKS)
         self._length, self._watched_course = probation_time, False
+        self.is_overdue = False
+        """Whether the last frame had no crop left for a second opinion, which then goes first."""
         self._held: list[tuple[float, Candidate]] = []
         """Sure sights, each with the time from which it is trusted."""
 
@@ -74,11 +76,6 @@ class Doubt:
     def is_due(self) -> bool:
         """Whether it should get a second opinion."""
         return self.lasts and self._now - self._checked_at >= CHECK_TIME
-
-    @property
-    def is_overdue(self) -> bool:
-        """Whether that goes before a closer look at what is being followed."""
-        return self.lasts and self._now - max(self._checked_at, self._began) >= OVERDUE
 
     def advance(self, seconds: float) -> list[Candidate]:
         """Move on to a new frame, and give the sure sights that can now be trusted."""
@@ -94,6 +91,7 @@ class Doubt:
 
     def note_seen(self, box: Box, velocity: Point) -> None:
         """The frame has ended with the target in this box."""
+        self.is_overdue = self.is_due
         now = _Course(self._now, box, velocity)
         if self._now - self._course.time > STALE:
             self._course = self._next_course = now
@@ -102,6 +100,7 @@ class Doubt:
 
     def note_unseen(self, predicted: Box, velocity: Point, is_lost: bool) -> None:
         """It has ended without the target."""
+        self.is_overdue = False
         self._course = self._next_course = _Course(self._now, predicted, velocity)
         self._renew()
         if is_lost:
@@ -116,7 +115,7 @@ class Doubt:
             self._held.append((time, sight))
 
     def challengers(self, candidates: Sequence[Candidate], followed: Candidate) -> list[Candidate]:
-        """Other objects that are clearly more like the target than the one on probation."""
+        """Other objects that beat the one on probation, by look and by nearness to the course."""
         course = self._course.at(self._now)
 
         def margin(box: Box) -> float:
@@ -153,5 +152,4 @@ class Doubt:
     def _renew(self) -> None:
         if not self.lasts:
             self._checks, self._length = itertools.cycle(CHECKS), self._probation_time
-            self._began = self._now
         self._ends = max(self._ends, self._now + self._probation_time)

@@ -29,7 +29,8 @@ class BoxStage:
         self._network, self._settings = network, settings
         count = settings.peaks * settings.proposals
         self._modulation = Levels(*(level.repeat(1, count, 1) for level in network.iou.no_instance))
-        self._impartial = settings.proposals // 2 if settings.box_method == "offsets" else 0
+        is_mean = settings.box_method == "offsets" and settings.averaged >= settings.proposals
+        self._impartial = settings.proposals // 2 if is_mean and settings.matcher_weight else 0
         """So many of a peak's proposals, the first, are fitted to any object.
 
         The first view holds a box to the shape that the target had then, even once it has turned.

@@ -27,9 +27,16 @@ class Framing:
         self._correction = share * np.clip([*shift, *growth], -LARGEST, LARGEST)
 
     def corrected(self, candidate: Candidate) -> Candidate:
-        """With the box that the operator would have drawn."""
+        """With the boxes that the operator would have drawn."""
         likeness = ramp(float(candidate.portrait @ self._portrait), UNLIKE, LIKE)
-        across, down, wider, taller = (likeness * self._correction).tolist()
-        (x, y), (w, h) = candidate.refined.centre, candidate.refined[2:]
-        sides = w * math.exp(wider), h * math.exp(taller)
-        return candidate._replace(refined=Box.from_centre(x + across * w, y + down * h, *sides))
+        correction = (likeness * self._correction).tolist()
+        return candidate._replace(
+            matched=_changed(candidate.matched, *correction),
+            refined=_changed(candidate.refined, *correction),
+        )
+
+
+def _changed(box: Box, across: float, down: float, wider: float, taller: float) -> Box:
+    x, y = box.centre
+    sides = box.w * math.exp(wider), box.h * math.exp(taller)
+    return Box.from_centre(x + across * box.w, y + down * box.h, *sides)

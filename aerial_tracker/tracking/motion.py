@@ -62,7 +62,7 @@ class Motion:
         """Pixels a second, across the picture."""
         self.camera_shift: Point = (0.0, 0.0)
         """Of the scenery since the last frame. Measured only while the target is unseen."""
-        self._now = self._seen_at = self._step = 0.0
+        self._now = self._seen_at = self._step = self._last_step = 0.0
         self._backdrop = self._before = Backdrop(image)
         self._sights = deque([Sight(self._now, box, self._backdrop)], maxlen=SIGHTS)
         self._own_velocity: Point | None = None
@@ -76,6 +76,7 @@ class Motion:
 
     def predict(self, image: Image, seconds: float) -> Box:
         """Move on to a new frame, and say where to look."""
+        self._last_step = self._step
         self._now, self._step, self._last = self._now + seconds, seconds, self.box
         self._before, self._backdrop, self._home = self._backdrop, Backdrop(image), None
         if self._own_velocity is not None:
@@ -109,6 +110,8 @@ class Motion:
     def is_leap(self, box: Box) -> bool:
         """Whether a box is much further from the prediction than this target has lately been."""
         usual = max(math.sqrt(self._jitter), JITTERS[0])
+        if self._step > self._last_step > 0:
+            usual *= self._step / self._last_step
         return math.dist(box.centre, self.box.centre) > LEAP * usual * self.box.size
 
     def home(self) -> tuple[Box, bool]:

@@ -24,7 +24,7 @@ ASPECTS = (1 / 3, 1, 2.5)
 STEPS = 3
 CLICK_SPREAD = 0.2
 """People click near the middle of what they mean: about this share of its sides from it."""
-FIT_POWER, MATCHED_SHARE = 0.6, 0.25
+FIT_POWER, BOX_SHARE = 0.6, 0.25
 """The matcher's say in a box's score, against 1 for the IoU-Net's, and its share of the box."""
 VOTE_POWER = 3.3
 """A box's vote is its score to this power."""
@@ -89,7 +89,7 @@ def _fit(maps: Maps, boxes: Tensor, head: IouHead, settings: TrackerSettings) ->
     if settings.matcher_weight:
         matched = _matched(maps, boxes, settings)
         boxes, scores = (
-            boxes.lerp(matched[:, 1:], MATCHED_SHARE),
+            boxes.lerp(matched[:, 1:], BOX_SHARE),
             scores * matched[:, 0] ** FIT_POWER,
         )
     return torch.cat([boxes, scores[:, None]], 1)

@@ -88,7 +88,7 @@ class Presence:
         return (response + say * (ramp(candidate.match, 0, USUAL_MATCH) - response)) * fit
 
     def resemblance(self, candidate: Candidate, coldness: float) -> float:
-        """0..1. On a warm trail the gallery only vetoes strangers. On a cold one it decides."""
+        """About 0..1. On a warm trail the gallery only vetoes. On a cold one it decides."""
         verdict = candidate.verdict
         likeness = self.likeness(candidate)
         warm = likeness * (1 - VETO * (1 - ramp(verdict, *VETOED)))

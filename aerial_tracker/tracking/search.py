@@ -36,8 +36,9 @@ class Search:
         """Search, and tell the target the outcome."""
         target = self._target
         near = self._near() if target.leads.starts_near(target.box) else None
-        if near and target.is_jolted(near):
-            near = target.identity.best_of(self._image, self._found, target.box, Lead(target.box))
+        if near and target.is_sudden(near):
+            again = target.identity.best_of(self._image, self._found, target.box, Lead(target.box))
+            near = again._replace(expected=near.expected)
             if target.accepts(near, jump=True):
                 return self._seen(near, jump=True)
             near = None
@@ -92,7 +93,7 @@ class Search:
         for lead in leads:
             if self._looks_left <= 0:
                 break
-            if self._found and lead.margin < HOPELESS:
+            if self._looks_left < self._engine.settings.looks and lead.margin < HOPELESS:
                 continue
             found = self._look(lead.box, LEAD_SPREAD, lead)
             if self._passes(found, near):

@@ -135,7 +135,7 @@ class Target:
         leads = self.leads.elsewhere(image, searched, count)
         return [Lead(confined(box, self._bounds), margin) for box, margin in leads]
 
-    def is_jolted(self, candidate: Candidate) -> bool:
+    def is_sudden(self, candidate: Candidate) -> bool:
         """Whether a doubtful candidate may be a stranger, since it or the camera has jumped."""
         if candidate.score >= self._settings.sure_confidence or not self._presence.is_unbroken:
             return False

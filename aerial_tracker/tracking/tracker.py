@@ -60,6 +60,7 @@ class Tracker:
         image = inputs.checked_image(frame)
         box = inputs.checked_box(box, inputs.bounds_of(image))
         stamp, engine = inputs.checked_stamp(stamp), self._engine
+        self._watch.reset()
         self._target = Target(engine.settings, image, box, stamp, *engine.start(image, box))
         return Result(box, confidence=1.0, state=State.TRACKING)
 

@@ -38,7 +38,7 @@ def test_a_click_on_nothing_still_has_a_box():
 def test_the_operators_framing_holds_at_any_size_while_the_look_lasts(share, portrait, expected):
     framing = Framing(Box(10, 10, 40, 32), find(Box(10, 10, 40, 40)), share)
     later = framing.corrected(find(Box(200, 100, 80, 80), portrait))
-    assert later.refined == pytest.approx(expected)
+    assert later.matched == later.refined == pytest.approx(expected)
 
 
 def test_a_first_find_of_something_else_moves_later_boxes_only_a_little():

@@ -50,9 +50,19 @@ def test_sights_of_what_was_overturned_are_never_trusted(doubt):
 def test_a_second_opinion_that_was_put_off_becomes_overdue(doubt):
     doubt.weigh(sight(BOX, score=0.3))
     assert (doubt.is_due, doubt.is_overdue) == (True, False)
-    doubt.advance(0.2)
+    doubt.note_seen(BOX, (0, 0))
     assert doubt.is_overdue
+    doubt.advance(0.3)
     doubt.second_opinion(FRAME, BOX)
+    doubt.note_seen(BOX, (0, 0))
+    assert not doubt.is_overdue
+
+
+def test_none_is_overdue_while_the_target_is_unseen(doubt):
+    doubt.weigh(sight(BOX, score=0.3))
+    doubt.note_seen(BOX, (0, 0))
+    doubt.advance(0.3)
+    doubt.note_unseen(BOX, (0, 0), is_lost=False)
     assert not doubt.is_overdue
 
 
@@ -108,6 +118,8 @@ def test_scenery_is_traced_back_through_a_pan_and_a_change_of_resolution(scale):
 def test_the_survey_moves_on_to_a_later_frame_of_any_size_or_depth(later):
     memory = Memory(FRAME, BOX)
     memory.survey.next_impostor()
-    memory.remember(later, BOX, seconds=1.0)
+    given = later.copy()
+    memory.remember(given, BOX, seconds=1.0)
+    np.testing.assert_array_equal(given, later)
     assert memory.survey.share_left == 1
     np.testing.assert_array_equal(memory.survey.next_impostor().image[:150], later[:150])

@@ -44,6 +44,12 @@ def test_a_leap_is_measured_against_the_targets_usual_steps(shake, step, is_leap
     assert shaken_by(shake).is_leap(moved(BOX, (step, 0))) is is_leap
 
 
+def test_a_longer_step_between_frames_allows_a_longer_one_of_the_target():
+    motion = shaken_by(0)
+    motion.predict(IMAGE, 0.3)
+    assert not motion.is_leap(moved(BOX, (12, 0)))
+
+
 def test_a_leap_is_less_likely_of_a_steady_target_but_only_at_first():
     def strays(shake):
         motion, found = shaken_by(shake), []

@@ -129,6 +129,19 @@ def test_a_box_around_the_front_of_a_car_stays_there_better_with_framing():
     assert overlaps[1] > max(overlaps[0] + 0.03, 0.85)
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [{"proposals": 1}, {"proposals": 3, "steps": 2}, {"proposals": 8}, {"matcher_weight": 0.0}],
+    ids=str,
+)
+def test_any_mix_of_proposals_follows_a_plain_target_surely(changes):
+    tracker = Tracker("cpu", settings=TrackerSettings(threads=1, **changes))
+    tracker.init(FIRST, true_box(0), stamp=0)
+    results = run(tracker, 1, 8)
+    assert_followed(results)
+    assert min(result.confidence for result in results.values()) > 0.8
+
+
 def test_velocity_is_in_pixels_a_second(tracker):
     for step in range(1, 15):
         result = tracker.update(np.roll(FIRST, (-step, 3 * step), (0, 1)), stamp=step / 20)
