@@ -54,26 +54,26 @@ class VideoRecorder:
 
     def write(self, frame: Frame) -> None:
         """Add a frame."""
-        stream = self._stream
+        codec = self._stream.codec_context
         if self._last_stamp is None:
             if max(frame.image.shape) > LONGEST_SIDE:
                 raise InputError(f"{self._path}: a video's sides are at most {LONGEST_SIDE} pixels")
             # 4:2:0 colour needs even sides.
-            stream.height, stream.width = (side + side % 2 for side in frame.image.shape[:2])
+            codec.height, codec.width = (side + side % 2 for side in frame.image.shape[:2])
         else:
             gap = frame.stamp - self._last_stamp
             self._ticks += round((gap if 0.001 <= gap <= LONGEST_PAUSE else self._period) / TICK)
         self._last_stamp = frame.stamp
 
         image = frame.image
-        if image.shape[:2] != (stream.height, stream.width):
-            image = cv2.resize(image, (stream.width, stream.height))
+        if image.shape[:2] != (codec.height, codec.width):
+            image = cv2.resize(image, (codec.width, codec.height))
         planes: Image = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
         picture = av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")
         picture.pts, picture.time_base = self._ticks, TICK
         self._can_flush = False
         with naming(self._path):
-            self._container.mux(stream.encode(picture))
+            self._container.mux(self._stream.encode(picture))
         self._can_flush = True
 
     def close(self) -> None:

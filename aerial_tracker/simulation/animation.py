@@ -23,7 +23,7 @@ def animate(video: str, output: Path) -> None:
         rate = Fraction(round(source.rate), stride)
         stream = container.add_stream("libwebp_anim", rate, OPTIONS)
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width = pictures[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
         for picture in pictures:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="bgr24")))
         container.mux(stream.encode())

@@ -72,6 +72,14 @@ def test_a_recording_behind_a_url_is_not_rushed_through(tmp_path):
         next(iter(open_source(write_video(tmp_path / "a.mkv", frames).as_uri())))
 
 
+def test_a_camera_s_tags_need_not_be_utf_8(tmp_path):
+    frames = [Frame(np.zeros((48, 64, 3), np.uint8), index / 10) for index in range(3)]
+    path = write_video(tmp_path / "a.mkv", frames)
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Tür ".encode("latin-1")))
+    with pytest.raises(InputError, match="is a recording, not a camera"):
+        next(iter(open_source(path.as_uri())))
+
+
 TIMES = np.arange(0, 60, 0.1)
 
 

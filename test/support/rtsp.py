@@ -122,7 +122,7 @@ class RtspCamera(ExitStack):
         with av.open(self.url, "w", format="rtsp", container_options=options) as output:
             quick = {"preset": "ultrafast", "tune": "zerolatency"}
             stream = output.add_stream(self._encoder, RATE, quick | ENCODER_OPTIONS[self._encoder])
-            stream.height, stream.width = self._scenery.shape[:2]
+            stream.codec_context.height, stream.codec_context.width = self._scenery.shape[:2]
             output.start_encoding()
             first = number = int((time.time() - self._start) * RATE)
             while True:

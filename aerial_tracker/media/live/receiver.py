@@ -16,11 +16,15 @@ TIMEOUT = 5.0
 """Seconds of silence after which a connection is given up."""
 RETRY_SECONDS = 1.0
 EXIT_SECONDS = 1.0
-STREAM_OPTIONS = {
+STREAM_OPTIONS = {"analyzeduration": "300000"}  # Microseconds.
+RTSP_OPTIONS = {
     "rtsp_flags": "prefer_tcp",  # A lost UDP packet smears the picture until the next key frame.
     "allowed_media_types": "video",
-    "analyzeduration": "300000",  # Microseconds.
 }
+ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
+"""Cameras name themselves in any encoding. PyAV takes that from 19 on, and has no such argument."""
 LASTING_FAULTS = (av.HTTPUnauthorizedError, av.HTTPForbiddenError, av.ProtocolNotFoundError)
 """Trying again would not help, and some cameras lock an account after a few wrong passwords."""
 
@@ -63,13 +67,15 @@ class Receiver:
 
     def _open(self) -> Any:
         form, options = (None, STREAM_OPTIONS) if "://" in self._address else ("v4l2", {})
+        if self._address.startswith("rtsp"):
+            options = options | RTSP_OPTIONS
         try:
             return av.open(
                 self._address,
                 format=form,
                 container_options=dict(options),
                 timeout=TIMEOUT,
-                metadata_errors="replace",
+                **ANY_TAGS,
             )
         except av.FFmpegError as error:
             lasts = isinstance(error, LASTING_FAULTS) and not self._has_worked
