@@ -199,10 +199,10 @@
 
     # Likeness of colours up to which a find is a stranger. Higher is warier. Takes a number from 0
     # to 1.
-    # strange_colours: 0.35
+    # strange_colours: 0.1
 
     # Likeness from which they cast no doubt on it. Takes a number from 0 to 1.
-    # own_colours: 0.85
+    # own_colours: 0.7
 
     # Share added to the score of a find that nothing in the scene resembled. Takes a number from 0
     # to 5.

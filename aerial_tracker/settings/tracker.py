@@ -204,9 +204,9 @@ class TrackerSettings(Settings):
     )
     sure_confidence: float = setting(0.7, "Score that a view needs to be remembered.", (0, 1))
     strange_colours: float = setting(
-        0.35, "Likeness of colours up to which a find is a stranger. Higher is warier.", (0, 1)
+        0.1, "Likeness of colours up to which a find is a stranger. Higher is warier.", (0, 1)
     )
-    own_colours: float = setting(0.85, "Likeness from which they cast no doubt on it.", (0, 1))
+    own_colours: float = setting(0.7, "Likeness from which they cast no doubt on it.", (0, 1))
     lead_bonus: float = setting(
         0.15, "Share added to the score of a find that nothing in the scene resembled.", (0, 5)
     )

@@ -33,6 +33,8 @@ JITTERS, JITTER_TIME = (0.05, 0.15), 0.7
 """Sizes by which a steady target misses its predictions, and an erratic one; over what seconds."""
 LEAP = 5.0
 """So many times its usual miss is a leap."""
+VAGUE = 2.0
+"""Sizes of reach from which the prediction no longer says which object is the target."""
 STEADY_TIME = 0.5
 """Seconds unseen in which the narrower reach of a steady target is undone by 1/e."""
 
@@ -73,6 +75,11 @@ class Motion:
         self._jitter = JITTERS[1] ** 2
         """The mean square of the recent predictions' errors, in sizes."""
         self._home: tuple[Box, bool] | None = None
+
+    @property
+    def is_vague(self) -> bool:
+        """Whether the target may by now be outside a crop around its prediction."""
+        return self._reach() >= VAGUE * self.box.size
 
     def predict(self, image: Image, seconds: float) -> Box:
         """Move on to a new frame, and say where to look."""

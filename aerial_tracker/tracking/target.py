@@ -17,6 +17,7 @@ from aerial_tracker.tracking.inputs import bounds_of, confined, is_whole
 from aerial_tracker.tracking.leads import Leads
 from aerial_tracker.tracking.memory import Memory
 from aerial_tracker.tracking.motion import Motion, moved
+from aerial_tracker.tracking.patience import Patience
 from aerial_tracker.tracking.presence import LONGEST_STEP, Presence
 from aerial_tracker.tracking.rivals import Rival
 from aerial_tracker.tracking.scout import Lead
@@ -63,7 +64,7 @@ class Target:
         self._clock = FrameClock(settings.frame_rate, stamp)
         self._motion = Motion(settings, image, box)
         self._memory = Memory(image, box)
-        self._presence = Presence(settings)
+        self._presence, self._patience = Presence(settings), Patience()
         self.doubt = Doubt(settings.probation_time, self._memory, box)
         self._stillness = Stillness(image, box)
         self._bounds = bounds_of(image)
@@ -151,7 +152,10 @@ class Target:
         self._motion.coast()
         outside = OUTSIDE_DOUBT * (1 - self._motion.box.iou(self.box))
         stray = self._motion.stray(candidate.refined)
-        return candidate.score >= presence.needed(stray, self._memory.survey.share_left) + outside
+        margin = candidate.score - presence.needed(stray, self._memory.survey.share_left) - outside
+        if presence.coldness == 1 and self._motion.is_vague:
+            return self._patience.takes(margin)
+        return margin >= 0
 
     def passed_over(self, candidate: Candidate) -> None:
         """A find has not been taken. One where the target cannot be is known for a look-alike."""
@@ -166,6 +170,7 @@ class Target:
         settings, score = self._settings, candidate.score
         seconds, self._unsearched = min(self._unsearched, LONGEST_STEP), 0.0
         self._presence.see(candidate, seconds)
+        self._patience = Patience()
         # The next crop follows a doubtful box slowly: it may hold a neighbour, or half the target.
         sure = ramp(score, *RESIZING_SCORES)
         share = 1 - (1 - settings.size_rate) ** math.sqrt(seconds / RATE_TIME)
@@ -192,6 +197,7 @@ class Target:
     def missed(self, candidate: Candidate | None = None) -> Result:
         """The target is not in sight, though the best candidate may be a trace of it."""
         self._presence.miss(self.seconds)
+        self._patience.missed()
         is_lost = self._presence.state is State.LOST
         self.doubt.note_unseen(self.box, self._motion.velocity, is_lost)
         if self.is_frozen:
