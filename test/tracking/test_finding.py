@@ -67,6 +67,15 @@ def test_a_pan_away_passes_over_a_twin_and_regains_the_target_on_its_return(trac
     assert result.box.iou(box_at(197, 200)) > 0.6
 
 
+def test_a_car_of_another_colour_in_a_lost_target_s_place_is_not_taken(tracker):
+    tracker.init(picture(0, (200, 200)), box_at(200, 200), 0)
+    for step in range(1, 5):
+        tracker.update(picture(step, (200, 200)), step / 10)
+    for step in range(5, 60):
+        image = picture(step, *[(200, 200)] * (step > 25))[..., ::-1].copy()
+        assert tracker.update(image, step / 10).state is not State.TRACKING
+
+
 def test_a_twin_alongside_is_not_taken_while_the_target_is_hidden(tracker):
     gap = BOX.h + 5
     tracker.init(picture(0, (200, 200), (200, 200 + gap)), box_at(200, 200), 0)
