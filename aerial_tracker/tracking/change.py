@@ -17,7 +17,9 @@ MISALIGNMENT, NOISE = 0.3, 2.0
 """Pixels and grey levels by which still scenery differs all the same."""
 BLUR = 1.5
 
-_TAPER = cv2.createHanningWindow((SIDE, SIDE), cv2.CV_32F)
+_RADII = np.hypot(*(np.mgrid[:SIDE, :SIDE] - (SIDE - 1) / 2), dtype=np.float32)
+_TAPER = cv2.createHanningWindow((SIDE, SIDE), cv2.CV_32F) * np.clip(_RADII / SPACING - 1, 0, 1)
+"""With a hole for the target, or the windows of a plain road would be aligned on its car."""
 _GRID = np.mgrid[PATCH // 2 + 1 : SIDE : SPACING, PATCH // 2 + 1 : SIDE : SPACING].reshape(2, -1).T
 _PLACES = _GRID[abs(_GRID - SIDE / 2).max(1) > SPACING].astype(np.float32)
 """All but the middle, where the target is."""
@@ -49,9 +51,15 @@ def change_between(then: Image, now: Image) -> Change | None:
     return Change(np.sqrt(seen / (MISALIGNMENT**2 * slope + NOISE**2)), old_middle)
 
 
+def _tapered(window: Image) -> Image:
+    """Without its mean, which would show the taper's own shape, and that never moves."""
+    tapered: Image = (window - np.float32(np.average(window, weights=_TAPER))) * _TAPER
+    return tapered
+
+
 def _alignment(then: Image, now: Image) -> Image | None:
     """The affine map from the later window's scenery to the earlier one's."""
-    shift, _ = cv2.phaseCorrelate(now * _TAPER, then * _TAPER)
+    shift, _ = cv2.phaseCorrelate(_tapered(now), _tapered(then))
     guesses = _PLACES + np.array(shift, np.float32)
     there, found, _ = cv2.calcOpticalFlowPyrLK(
         now,

@@ -135,7 +135,7 @@ def test_a_box_around_the_front_of_a_car_stays_there_better_with_framing():
     ids=str,
 )
 def test_any_mix_of_proposals_follows_a_plain_target_surely(changes):
-    tracker = Tracker("cpu", settings=TrackerSettings(threads=1, stir_size=0, **changes))
+    tracker = Tracker("cpu", settings=TrackerSettings(threads=1, **changes))
     tracker.init(FIRST, true_box(0), stamp=0)
     results = run(tracker, 1, 8)
     assert_followed(results)
