@@ -80,6 +80,12 @@ def test_a_camera_s_tags_need_not_be_utf_8(tmp_path):
         next(iter(open_source(path.as_uri())))
 
 
+def test_an_unforeseen_fault_while_connecting_reaches_the_reader(monkeypatch, tmp_path):
+    monkeypatch.setattr("aerial_tracker.media.live.receiver.ANY_TAGS", {"dropped_argument": 1})
+    with pytest.raises(TypeError, match="dropped_argument"):
+        next(iter(open_source((tmp_path / "a.mkv").as_uri())))
+
+
 TIMES = np.arange(0, 60, 0.1)
 
 

@@ -37,7 +37,7 @@ class Receiver:
         self.name = without_secrets(self._address)
         self.feed: Feed | None = None
         """The present connection's video."""
-        self.faults: deque[InputError] = deque(maxlen=1)
+        self.faults: deque[Exception] = deque(maxlen=1)
         """The latest, until the reader takes it. Only an `OutageError` is followed by more."""
         self.news = threading.Event()
         """Set after each packet and each fault."""
@@ -57,7 +57,7 @@ class Receiver:
             try:
                 with self._open() as container:
                     self._receive(container)
-            except InputError as fault:
+            except Exception as fault:  # The reader raises it, or would wait for pictures in vain.
                 self.feed = None
                 self.faults.append(fault)
                 self.news.set()
