@@ -1,4 +1,4 @@
-"""Keeps the C library from giving a frame's memory back, only to ask for it again."""
+"""Tells the C library which freed memory will be wanted again."""
 
 import ctypes
 
@@ -12,3 +12,8 @@ def reuse_frame_memory() -> None:
     mallopt = ctypes.CDLL(None).mallopt
     mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED)
     mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_REUSED)
+
+
+def release_spare_memory() -> None:
+    """Compiling the network leaves many gaps in the heap that are too small for a frame."""
+    ctypes.CDLL(None).malloc_trim(0)

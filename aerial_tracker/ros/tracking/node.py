@@ -16,7 +16,7 @@ from aerial_tracker.ros.messages import QUEUED, box_of, seconds_of
 from aerial_tracker.ros.names import TRACKER
 from aerial_tracker.ros.parameters import Parameters
 from aerial_tracker.ros.running import never_wait_for_the_network, ros_program
-from aerial_tracker.ros.tracking.allocator import reuse_frame_memory
+from aerial_tracker.ros.tracking.allocator import release_spare_memory, reuse_frame_memory
 from aerial_tracker.ros.tracking.outputs import Outputs
 from aerial_tracker.ros.tracking.pipeline import Pipeline
 from aerial_tracker.settings.nodes import NodeSettings
@@ -48,6 +48,7 @@ class TrackerNode(ManagedNode):
         from aerial_tracker import Tracker
 
         tracker = Tracker(node.device, settings=settings)
+        release_spare_memory()
         self.get_logger().info(f"tracking on {tracker.device}: {tracker.device_reason}")
         self._configured.callback(tracker.close)
         outputs = Outputs(self)
