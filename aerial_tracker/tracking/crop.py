@@ -12,7 +12,7 @@ from aerial_tracker.pictures import stretched
 from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.values import Box, Image, Point
 
-MOST_SAMPLES = 3
+MOST_SAMPLES = 2
 """Along each axis of a crop pixel, so that a large target costs little more than a small one."""
 
 
@@ -58,9 +58,9 @@ class Crop:
         """The reverse of `from_frame`."""
         return Box.from_centre(*self.point_in_frame(x, y), w * self.scale, h * self.scale)
 
-    def cut(self, image: Image) -> Image:
+    def cut(self, image: Image, most_samples: int = MOST_SAMPLES) -> Image:
         """(side, side, 3) RGB uint8."""
-        return resample(image, self.centre, self.scale, (self.side, self.side))
+        return resample(image, self.centre, self.scale, (self.side, self.side), most_samples)
 
 
 def resample(

@@ -118,7 +118,7 @@ class Scout:
         """A window, with a margin that lets the thumbnail's centre reach each edge."""
         rows, columns = self._thumbnail.shape
         padded = int(window.w) + columns - 1, int(window.h) + rows - 1
-        return resample(image, window.scaled(scale, scale).centre, scale, padded, most_samples=2)
+        return resample(image, window.scaled(scale, scale).centre, scale, padded)
 
     def _match(self, shrunken: Image) -> Image:
         """The score for the target's centre being at each pixel, without the margin."""
