@@ -197,6 +197,10 @@
     # Score that a view needs to be remembered. Takes a number from 0 to 1.
     # sure_confidence: 0.7
 
+    # Share of a low score that is made up by looking like the target of a moment ago. Higher
+    # follows faster change, and notices an occlusion later. Takes a number from 0 to 1.
+    # continuity: 0.5
+
     # Likeness of colours up to which a find is a stranger. Higher is warier. Takes a number from 0
     # to 1.
     # strange_colours: 0.1

@@ -203,6 +203,12 @@ class TrackerSettings(Settings):
         0.62, "Score that it needs far from there. Higher takes fewer look-alikes.", (0, 2)
     )
     sure_confidence: float = setting(0.7, "Score that a view needs to be remembered.", (0, 1))
+    continuity: float = setting(
+        0.5,
+        "Share of a low score that is made up by looking like the target of a moment ago. Higher "
+        "follows faster change, and notices an occlusion later.",
+        (0, 1),
+    )
     strange_colours: float = setting(
         0.1, "Likeness of colours up to which a find is a stranger. Higher is warier.", (0, 1)
     )

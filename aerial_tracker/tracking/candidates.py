@@ -35,6 +35,8 @@ class Candidate(NamedTuple):
     """0..1: all of this weighed against what is known of the target."""
     claimed: bool = False
     """Whether it is nearer to a known look-alike's place than to the target's."""
+    sameness: float = 0.0
+    """0..1: how like it is to what was taken for the target a moment ago."""
 
     def box(self, settings: TrackerSettings, share: float) -> Box:
         """The peak at the expected size, moved to the refined box as far as that is trusted.

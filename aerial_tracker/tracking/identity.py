@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.tracking.candidates import Candidate, ramp
+from aerial_tracker.tracking.continuity import Continuity
 from aerial_tracker.tracking.gallery import Gallery, Portrait
 from aerial_tracker.tracking.inputs import bounds_of, confined, is_whole
 from aerial_tracker.tracking.memory import Memory
@@ -29,20 +30,21 @@ class Identity:
     ) -> None:
         self._settings, self._presence, self._memory = settings, presence, memory
         self.rivals, self.gallery = Rivals(), Gallery(portrait)
-        self.stir = Stir(settings.stir_size)
+        self.stir, self.continuity = Stir(settings.stir_size), Continuity(portrait)
 
     def forget_places(self) -> None:
         """The picture's resolution has changed."""
         self.rivals, self.stir = Rivals(), Stir(self._settings.stir_size)
 
     def judged(self, candidates: Sequence[Candidate]) -> list[Candidate]:
-        """Those of this frame, with their verdicts."""
-        return [
-            each._replace(
-                verdict=self.gallery.judge(each.portrait) * (1 - self.stir.stuckness(each.refined))
-            )
-            for each in candidates
-        ]
+        """Those of this frame, with their verdicts and sameness."""
+        judged = []
+        for each in candidates:
+            freedom = 1 - self.stir.stuckness(each.refined)
+            verdict = freedom * self.gallery.judge(each.portrait)
+            sameness = freedom * self.continuity.sameness(each.portrait)
+            judged.append(each._replace(verdict=verdict, sameness=sameness))
+        return judged
 
     def note_strangers(self, candidates: Sequence[Candidate], target: Box) -> None:
         """Learn the look of those that are apart from the target, which is surely in this box."""

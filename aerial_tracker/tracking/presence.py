@@ -25,6 +25,8 @@ FAMILIAR, FAMILIAR_BONUS = 0.75, 0.15
 """The likeness from which a find earns more, up to so much: the gallery lags behind a change."""
 VETO, VETOED = 0.8, (0.12, 0.4)
 """The most that a stranger loses on a warm trail, and the verdicts over which that fades."""
+BOXED = (0.3, 0.8)
+"""The predicted IoUs between which continuity alone goes from making no score to a full one."""
 NEWCOMER_DOUBT, UNSURVEYED_DOUBT = 0.35, 0.15
 """Added to the score that a far find needs: just after a loss, and until the survey is done."""
 TRACE_VERDICT = 0.3
@@ -88,10 +90,16 @@ class Presence:
         return (response + say * (ramp(candidate.match, 0, USUAL_MATCH) - response)) * fit
 
     def resemblance(self, candidate: Candidate, coldness: float) -> float:
-        """About 0..1. On a warm trail the gallery only vetoes. On a cold one it decides."""
+        """About 0..1. On a cold trail the gallery decides.
+
+        On a warm one it only vetoes, and less so for what looks as the target just did.
+        """
         verdict = candidate.verdict
         likeness = self.likeness(candidate)
-        warm = likeness * (1 - VETO * (1 - ramp(verdict, *VETOED)))
+        strangeness = (1 - ramp(verdict, *VETOED)) * (1 - candidate.sameness)
+        warm = likeness * (1 - VETO * strangeness)
+        shortfall = max(ramp(candidate.iou, *BOXED) - warm, 0)
+        warm += self._settings.continuity * candidate.sameness * shortfall
         usual = USUAL_MATCH if self._settings.matcher_weight else self._usual_response
         cold = ramp(verdict, *RECOGNISED) * math.pow(ramp(candidate.match, 0, usual), MATCH_POWER)
         cold += FAMILIAR_BONUS * ramp(likeness, FAMILIAR, 1)

@@ -169,6 +169,7 @@ class Target:
         """The candidate is the target. It is teachable if the engine still holds its crop."""
         settings, score = self._settings, candidate.score
         seconds, self._unsearched = min(self._unsearched, LONGEST_STEP), 0.0
+        self.identity.continuity.follow(candidate.portrait, math.inf if jump else seconds)
         self._presence.see(candidate, seconds)
         self._patience = Patience()
         # The next crop follows a doubtful box slowly: it may hold a neighbour, or half the target.
