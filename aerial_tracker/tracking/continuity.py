@@ -1,7 +1,7 @@
 """How the target looked a moment ago.
 
-One that tumbles, or flies from sky to trees, outruns all that learns only from sure sights. But each
-frame of it is still much like the one before.
+One that tumbles, or flies from sky to trees, outruns all that learns only from sure sights. But
+each frame of it is still much like the one before.
 """
 
 import math

@@ -14,6 +14,8 @@ from aerial_tracker.values import Box, Image, Point
 
 MOST_SAMPLES = 2
 """Along each axis of a crop pixel, so that a large target costs little more than a small one."""
+CAREFUL_SAMPLES = 3
+"""The same, for a crop that is not cut in every frame."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from aerial_tracker.network.iou_net import IouHead, apply_offsets, predicted_iou
 from aerial_tracker.network.matcher import cell_centres
 from aerial_tracker.network.passes import Maps
 from aerial_tracker.settings.tracker import TrackerSettings
-from aerial_tracker.tracking.crop import Crop
+from aerial_tracker.tracking.crop import CAREFUL_SAMPLES, Crop
 from aerial_tracker.values import Box, Image, Point
 
 SIZES = np.geomspace(10, 260, 9).tolist()
@@ -49,7 +49,7 @@ def box_at(
         square = Box.from_centre(*point, size * enlargement, size * enlargement)
         crop = Crop.around(square, settings)
         x, y, w, h = crop.from_frame(square)
-        maps = look(crop.cut(image))
+        maps = look(crop.cut(image, CAREFUL_SAMPLES))
         shapes = [(x, y, w * math.sqrt(aspect), h / math.sqrt(aspect)) for aspect in ASPECTS]
         seeds, promise = maps.matches.new_tensor(shapes), 0.0
         if settings.matcher_weight:

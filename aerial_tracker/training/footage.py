@@ -11,7 +11,7 @@ import numpy as np
 from aerial_tracker.errors import InputError
 from aerial_tracker.evaluation.datasets import IMAGE_FOLDERS, Sequence
 from aerial_tracker.evaluation.frames import picked_images
-from aerial_tracker.tracking.crop import Crop
+from aerial_tracker.tracking.crop import CAREFUL_SAMPLES, Crop
 from aerial_tracker.training.collection import (
     SMALLEST_SIZE,
     Collection,
@@ -32,8 +32,6 @@ MOST_SIGHTINGS = 300
 """Of one sequence. A longer one is sampled more thinly."""
 WINDOW_SIDE, LARGEST_TARGET = 320, 56
 """Pixels. A larger target is shrunk to this sqrt(w h), so the window always holds a whole crop."""
-WINDOW_SAMPLES = 3
-"""Along each axis of its pixels. A window is cut only once, so it can afford more than a crop."""
 QUALITY = 95
 """Windows are held as JPEG, at about a tenth of their size."""
 
@@ -79,7 +77,7 @@ def _sightings(sequence: Sequence, cache: PictureCache, progress: Progress) -> l
 
 def _sighting(image: Image, box: Box, cache: PictureCache) -> Sighting:
     crop = Crop(box.centre, max(box.size / LARGEST_TARGET, 1), WINDOW_SIDE)
-    window = cv2.cvtColor(crop.cut(image, WINDOW_SAMPLES), cv2.COLOR_RGB2BGR)
+    window = cv2.cvtColor(crop.cut(image, CAREFUL_SAMPLES), cv2.COLOR_RGB2BGR)
     _, data = cv2.imencode(".jpg", window, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])
     picture, _ = cache.picture(partial(bytes, data.tobytes()), np.array([crop.from_frame(box)]))
     return Sighting(picture, 0)
