@@ -12,8 +12,8 @@ class TrainingSettings(Settings):
 
     parts: str = setting(
         "matcher",
-        "What learns: the matcher, both heads, or the trunk as well.",
-        choices=("matcher", "heads", "all"),
+        "What learns: the matcher, both heads, the trunk's last two layers too, or everything.",
+        choices=("matcher", "heads", "most", "all"),
     )
     steps: int = setting(2000, "Batches to learn from.", (1, 100_000_000))
     scenes: int = setting(8, "Scenes in a batch, each of four crops.", (2, 4096))
@@ -25,6 +25,11 @@ class TrainingSettings(Settings):
         0.04, "Share of stills and videos kept for validation.", (0.001, 0.9)
     )
     seed: int = setting(0, "Decides every random draw.", (0, 2**31 - 1))
+
+    @property
+    def trains_trunk(self) -> bool:
+        """Whether any of the trunk learns."""
+        return self.parts in ("most", "all")
 
 
 @dataclass(frozen=True, kw_only=True)

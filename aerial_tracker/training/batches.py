@@ -13,7 +13,7 @@ from aerial_tracker.training.scenes import draw_scene
 
 
 class Batches(Dataset[list[Tensor]]):
-    """Each is the pixels, boxes and visible shares of its shots."""
+    """Each has the fields of `Shot`, for all of its shots."""
 
     def __init__(
         self, collections: Sequence[Collection], settings: TrainingSettings, workers: int = 0

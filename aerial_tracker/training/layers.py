@@ -18,7 +18,7 @@ from aerial_tracker.values import Image
 WAVES = 3
 WAVE_LENGTH = 0.25
 """Object sizes to a radian of a bend."""
-ROUNDNESS = 0.7
+ROUNDNESS = 0.8
 """An object with no outline is taken to fill this superellipse: 1 is an ellipse, 0 the box."""
 MARGINS = (0.95, 1.25)
 """How far beyond that it is cut out. A margin that varies gives no hint of the box."""
@@ -39,6 +39,12 @@ def _centres(count: int) -> Points:
     return np.stack(np.meshgrid(along, along), -1).reshape(-1, 2)
 
 
+def _bounds(points: Points) -> NDArray[np.float64]:
+    """cx, cy, w, h around (..., points, 2)."""
+    low, high = points.min(-2), points.max(-2)
+    return np.concatenate([(low + high) / 2, high - low], -1)
+
+
 _PIXELS = _centres(CROP_SIDE).reshape(CROP_SIDE, CROP_SIDE, 2).astype(np.float32)
 _KNOTS = _centres(_COARSE)
 
@@ -52,7 +58,7 @@ class Pose:
     stretch: float
     """The logarithm of the change of aspect."""
     bend: float
-    """In object sizes."""
+    """In the object's own sides, so that a thin one stays thin."""
     mirrored: bool
     dye: tuple[float, ...] = ()
     """What is added to the red, green and blue of the object's main colour."""
@@ -77,13 +83,18 @@ class Layer:
         self._linear = self._zoom * sides[:, None] * np.array([[cos, -sin], [sin, cos]])
         self._frequencies = rng.normal(size=(2, WAVES)) * 0.5 / (WAVE_LENGTH * size)
         self._phases = rng.uniform(0, 2 * np.pi, WAVES)
-        self._amplitudes = rng.normal(size=(WAVES, 2)) * pose.bend * size / np.sqrt(WAVES)
+        reach = pose.bend * np.hypot(*(self._linear * sighting.box[2:]).T)
+        self._amplitudes = rng.normal(size=(WAVES, 2)) * reach / np.sqrt(WAVES)
 
     def boxes(self, boxes: NDArray[np.float64]) -> NDArray[np.float64]:
         """Where the picture's (n, 4) boxes come to lie."""
-        rims = self._placed(boxes[:, None, :2] + boxes[:, None, 2:] * _BLOB)
-        low, high = rims.min(1), rims.max(1)
-        return np.hstack([(low + high) / 2, high - low])
+        return _bounds(self._placed(boxes[:, None, :2] + boxes[:, None, 2:] * _BLOB))
+
+    def own_box(self, box: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The same for a (4,) box of the object itself. Its outline, if any, makes that exact."""
+        points = np.vstack(self._sighting.outline or [_BLOB])
+        centre, sides = np.split(_bounds(points), 2)
+        return _bounds(self._placed(box[:2] + box[2:] * (points - centre) / sides.clip(1)))
 
     def pixels(self) -> Image:
         """(CROP_SIDE, CROP_SIDE, 3), with the picture's border repeated as a tracker's is."""

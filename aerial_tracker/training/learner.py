@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from aerial_tracker.errors import DeviceError, InputError
+from aerial_tracker.evaluation.speed.machine import vector_features
 from aerial_tracker.network.loading import freeze
 from aerial_tracker.network.matcher import CROP_SIDE
 from aerial_tracker.network.model import Network
@@ -23,8 +24,8 @@ class Prepared(NamedTuple):
 
     inputs: list[Tensor]
     """The pixels, or the features of a trunk that does not learn, with channels last."""
-    boxes: Tensor
-    visible: Tensor
+    truth: list[Tensor]
+    """The other fields of `Batch`."""
 
 
 def choose_device(name: str) -> torch.device:
@@ -43,23 +44,25 @@ class Learner:
         self.network = network.eval()
         self.step = 0
         self._settings, self._device = settings, device
-        self._halved = device.type == "cuda" and torch.cuda.is_bf16_supported()
+        self._halved = _has_bfloat16(device)
         network.trunk.requires_grad_(settings.parts == "all")
+        for layer in (network.trunk.layer2, network.trunk.layer3):
+            layer.requires_grad_(settings.trains_trunk)
         for part in network.trunk.modules():
             if isinstance(part, nn.BatchNorm2d):
                 part.requires_grad_(False)
         self._optimisers = optimisers_for(network, settings)
         self._rates = [group["lr"] for group in self._groups()]
-        is_fixed_on_cpu = device.type == "cpu" and settings.parts != "all"
+        is_fixed_on_cpu = device.type == "cpu" and not settings.trains_trunk
         self._fixed_trunk = _in_eight_bits(network) if is_fixed_on_cpu else None
 
     def prepare(self, batch: Sequence[Tensor]) -> Prepared:
         """One of `Batches`, ready to be learned from or judged on."""
-        pixels, boxes, visible = (part.to(self._device) for part in batch)
+        pixels, *truth = (part.to(self._device) for part in batch)
         if self._fixed_trunk is None:
-            return Prepared([pixels], boxes, visible)
+            return Prepared([pixels], truth)
         levels = zip(*map(self._fixed_trunk, pixels.split(1)), strict=True)
-        return Prepared([torch.cat(level).half() for level in levels], boxes, visible)
+        return Prepared([torch.cat(level).half() for level in levels], truth)
 
     def learn(self, prepared: Prepared) -> float:
         """Take one step, and say what the loss was before it."""
@@ -103,7 +106,7 @@ class Learner:
 
     def _loss(self, prepared: Prepared) -> tuple[Tensor, Measures]:
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._halved):
-            batch = Batch(self._features(prepared.inputs), prepared.boxes, prepared.visible)
+            batch = Batch(self._features(prepared.inputs), *prepared.truth)
             loss, measures = matcher_loss(self.network, batch)
             if self._settings.parts == "matcher":
                 return loss, measures
@@ -115,6 +118,13 @@ class Learner:
             return Features(*(level.float().permute(0, 3, 1, 2) for level in inputs))
         features: Features = self.network.trunk(*inputs)
         return features
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """In hardware. Without that, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported()
+    return "avx512_bf16" in vector_features()
 
 
 class _ChannelsLast(nn.Module):

@@ -30,7 +30,9 @@ BOXED_SIZES = (0.45, 2.2)
 NEIGHBOUR_WEIGHT = 0.25
 CELLS_WEIGHT, FIT_WEIGHT, BOX_WEIGHT, DISTANCE_WEIGHT = 0.15, 0.07, 3.0, 0.25
 PROPOSALS, PROPOSAL_SPREADS = 16, (0.03, 0.5)
-OVERLAPPING = 0.2
+OVERLAPPING, OFFSET_WEIGHT = 0.2, 2.0
+IMPARTIAL_SHARE = 0.35
+"""Of proposals, those that ask for any object, as half of the tracker's do."""
 
 
 class Batch(NamedTuple):
@@ -41,6 +43,8 @@ class Batch(NamedTuple):
     """(shots, objects, 4), the target's first."""
     visible: Tensor
     """(shots, objects)."""
+    shown: Tensor
+    """(shots, 4): the box of as much of the target as shows."""
 
 
 Measures: TypeAlias = dict[str, Tensor]
@@ -90,14 +94,18 @@ def matcher_loss(network: Network, batch: Batch) -> tuple[Tensor, Measures]:
 
 
 def iou_net_loss(network: Network, batch: Batch) -> tuple[Tensor, Measures]:
-    """The loss, and a measure: the overlap of proposals once they are refined."""
-    target, head = batch.boxes[:, :1], network.iou
+    """The loss, and a measure: the overlap of proposals once they are refined.
+
+    The matcher boxes the whole target. This boxes what shows: a guess at the rest makes it loose.
+    """
+    target, head = batch.shown[:, None], network.iou
     references = _references(batch, CLEAR_SHOTS, 0)
-    blind = torch.rand(len(target), 1, device=target.device) < BLIND_SHARE
+    blind = torch.rand(len(target), PROPOSALS, 1, device=target.device) < IMPARTIAL_SHARE
     described = network.attention(batch.features, target[:, 0])
     levels = zip(head.no_instance, described, strict=True)
-    modulation = Levels(*(torch.where(blind, anyone, own[references]) for anyone, own in levels))
-    spreads = torch.linspace(*PROPOSAL_SPREADS, PROPOSALS, device=target.device)[:, None]
+    modulation = Levels(*(anyone.where(blind, own[references, None]) for anyone, own in levels))
+    roots = (spread**0.5 for spread in PROPOSAL_SPREADS)
+    spreads = torch.linspace(*roots, PROPOSALS, device=target.device)[:, None] ** 2
     proposals = _strayed(target, spreads * torch.randn_like(target.expand(-1, PROPOSALS, -1)))
     outputs = head(head.adapt(batch.features), modulation, proposals).float()
 
@@ -107,7 +115,7 @@ def iou_net_loss(network: Network, batch: Batch) -> tuple[Tensor, Measures]:
     fitted, near = overlap(refined, target), truth > OVERLAPPING
     misfit = 1 - fitted + DISTANCE_WEIGHT * _distance(refined, target)
     loss = functional.mse_loss(outputs[..., 0], 2 * truth - 1)
-    loss = loss + (misfit * near).sum() / near.sum().clamp(min=1)
+    loss = loss + OFFSET_WEIGHT * (misfit * near).sum() / near.sum().clamp(min=1)
     return loss, {"refined_iou": fitted.detach()[near]}
 
 

@@ -60,7 +60,7 @@ def optimisers_for(network: Network, settings: TrainingSettings) -> list[torch.o
     if settings.parts != "matcher":
         heads = [*network.attention.parameters(), *network.iou.parameters()]
         groups.append({"params": heads, "lr": IOU_NET_SHARE * rate})
-    if settings.parts == "all":
+    if settings.trains_trunk:
         groups.append({"params": list(network.trunk.parameters()), "lr": TRUNK_SHARE * rate})
     return [Muon(hidden, rate), torch.optim.AdamW(groups, weight_decay=DECAY)]
 

@@ -46,8 +46,10 @@ LOOSE_SHARE, LOOSENESS = 0.35, 0.09
 """People box one object differently. The network should keep to the box that it was given."""
 NEAR_SHARE, NEAR_SHIFT, FAR_SHIFT = 0.3, 10.0, 44.0
 USUAL_SIZE, SIZE_SPREAD, ODD_SIZES = 39.0, 0.19, (0.4, 2.4)
-MIRRORED_SHARE, SPUN_SHARE, SQUASHED_SHARE = 0.25, 0.06, 0.15
+MIRRORED_SHARE, SPUN_SHARE, SQUASHED_SHARE = 0.25, 0.1, 0.25
 TURN, STRETCH, SQUASH, BEND = 0.12, 0.2, 0.5, 0.13
+CALM_SHARE, CALM = 0.55, 0.25
+"""Of layers, those with only this much distortion, which widens thin boxes and blurs the truth."""
 
 
 class Shot(NamedTuple):
@@ -59,6 +61,8 @@ class Shot(NamedTuple):
     """(OBJECTS, 4): cx, cy, w, h, the target's first."""
     visible: NDArray[np.float32]
     """(OBJECTS,): the share of each that shows; 0 for a row that is not there."""
+    shown: NDArray[np.float32]
+    """(4,): the box of as much of the target as shows."""
 
 
 def draw_scene(collections: Sequence[Collection], rng: Generator) -> Shot:
@@ -107,18 +111,17 @@ class _Scene:
             canvas = self._vacated(sighting, place, size)
             row = None if absent else self._stand(canvas, layer, box)
         else:
-            boxes, row = sighting.picture.boxes.copy(), sighting.row
-            boxes[row] = box
-            canvas = Canvas(layer, boxes)
+            canvas, row = Canvas(layer, sighting.picture.boxes), sighting.row
         self._crowd(canvas, centre, size, clear, absent)
         self._obstruct(canvas, centre, size, clear)
-        return self._finished(canvas, row, layer.boxes(box[None])[0])
+        return self._finished(canvas, row, layer, box)
 
     def _clicked(self, sighting: Sighting) -> Shot:
         size = TARGET_SIZE * np.exp(self._rng.uniform(*np.log(CLICKED_SIZES)))
         centre = CROP_SIDE / 2 + self._rng.normal(0, NEAR_SHIFT, 2)
-        canvas = Canvas(self._layer(sighting, centre, size, self._dyes[0]), sighting.picture.boxes)
-        return self._finished(canvas, sighting.row, canvas.boxes[sighting.row])
+        layer = self._layer(sighting, centre, size, self._dyes[0])
+        canvas = Canvas(layer, sighting.picture.boxes)
+        return self._finished(canvas, sighting.row, layer, sighting.box)
 
     def _stand(self, canvas: Canvas, layer: Layer, box: NDArray[np.float64]) -> int:
         """Paste an object on its shadow, and say which row it has."""
@@ -190,15 +193,19 @@ class _Scene:
         dye *= rng.uniform(*DYE_STRENGTHS) / np.linalg.norm(dye)
         return [tuple(dye), ()] if self._chance(0.5) else [(), tuple(dye)]
 
-    def _finished(self, canvas: Canvas, row: int | None, target: NDArray[np.float64]) -> Shot:
+    def _finished(
+        self, canvas: Canvas, row: int | None, layer: Layer, box: NDArray[np.float64]
+    ) -> Shot:
+        target = layer.own_box(box)
         order = np.argsort(np.hypot(*(canvas.boxes[:, :2] - target[:2]).T))
         others = order[order != row][: OBJECTS - 1]
         boxes, visible = np.tile(target, (OBJECTS, 1)), np.zeros(OBJECTS)
         visible[0] = 0 if row is None else canvas.visible[row]
         boxes[1 : 1 + len(others)] = canvas.boxes[others]
         visible[1 : 1 + len(others)] = canvas.visible[others]
-        pixels = self._camera.shoot(canvas.pixels)
-        return Shot(pixels, boxes.astype(np.float32), visible.astype(np.float32))
+        shown = target if row is None else canvas.shown(row, target, layer.mask)
+        truth = (each.astype(np.float32) for each in (boxes, visible, shown))
+        return Shot(self._camera.shoot(canvas.pixels), *truth)
 
     def _beside(
         self, centre: NDArray[np.float64], size: float, nearest: float, farthest: float
@@ -221,7 +228,8 @@ class _Scene:
         turn = rng.normal(0, 1 if self._chance(SPUN_SHARE) else TURN)
         mirrored = self._mirrored != self._chance(MIRRORED_SHARE)
         stretch = rng.normal(0, SQUASH if self._chance(SQUASHED_SHARE) else STRETCH)
-        pose = Pose(turn, stretch, rng.uniform(0, BEND), mirrored, dye)
+        share = CALM if self._chance(CALM_SHARE) else 1
+        pose = Pose(share * turn, share * stretch, share * rng.uniform(0, BEND), mirrored, dye)
         return Layer(sighting, centre, size, pose, rng)
 
     def _chance(self, share: float) -> bool:

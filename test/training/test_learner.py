@@ -36,9 +36,10 @@ def test_the_loss_falls_on_scenes_that_were_not_learned_from(batches):
 @pytest.mark.parametrize(
     ("parts", "expected"),
     [
-        ("matcher", {"matcher"}),
-        ("heads", {"matcher", "attention", "iou"}),
-        ("all", {"matcher", "attention", "iou", "trunk"}),
+        ("matcher", "matcher"),
+        ("heads", "matcher attention iou"),
+        ("most", "matcher attention iou layer3 layer2"),
+        ("all", "matcher attention iou layer3 layer2 layer1 conv1"),
     ],
 )
 def test_only_the_chosen_parts_learn(batches, parts, expected):
@@ -47,17 +48,17 @@ def test_only_the_chosen_parts_learn(batches, parts, expected):
     learner.learn(learner.prepare(batches[0]))
     after = learner.network.state_dict()
     moved = {name for name in after if not torch.equal(after[name], before[name])}
-    assert {name.partition(".")[0] for name in moved} == expected
+    assert {name.removeprefix("trunk.").partition(".")[0] for name in moved} == {*expected.split()}
     outside = {name for name in moved if not name.startswith("matcher.")}
     assert not any("running" in name or ".bn" in name for name in outside)
 
 
 @pytest.mark.parametrize("loss_of", [matcher_loss, iou_net_loss])
 def test_bfloat16_leaves_boxes_in_float32(batches, loss_of):
-    network, (pixels, boxes, visible) = load_network(), batches[0]
+    network, (pixels, *truth) = load_network(), batches[0]
     losses = []
     with torch.no_grad():
-        batch = Batch(network.trunk(pixels[:4]), boxes[:4], visible[:4])
+        batch = Batch(network.trunk(pixels[:4]), *(each[:4] for each in truth))
         for halved in (False, True):
             torch.manual_seed(0)
             with torch.autocast("cpu", torch.bfloat16, enabled=halved):

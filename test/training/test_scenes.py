@@ -56,6 +56,38 @@ def test_a_box_and_a_mask_follow_the_pixels(size, pose, error):
     assert layer.mask[white].mean() > 0.85
 
 
+def test_an_outline_makes_the_box_of_a_turned_object_exact():
+    corners = np.array([[100, 40], [160, 140], [150, 140]])
+    image = cv2.fillPoly(np.zeros((200, 240, 3), np.uint8), [corners], (255, 255, 255))
+    picture = Picture(lambda: image, np.array([[130.5, 90.5, 61, 101]]))
+    sighting, pose = Sighting(picture, 0, [corners + 0.5]), Pose(0.5, 0, 0, False)
+    layer = Layer(sighting, np.array([64.0, 64]), sighting.size, pose, np.random.default_rng(0))
+    x, y, w, h = cv2.boundingRect(layer.pixels()[..., 0].copy())
+    assert layer.own_box(sighting.box) == pytest.approx([x + w / 2, y + h / 2, w, h], abs=3)
+    assert layer.boxes(picture.boxes)[0, 2] > 3 * w
+
+
+@pytest.mark.parametrize(
+    ("covered", "in_front", "expected"),
+    [
+        (np.s_[:, 64:], True, [48.75, 64, 30.5, 37]),
+        (np.s_[:56], True, [64, 69.25, 61, 26.5]),
+        (np.s_[:, 60:66], True, [64, 64, 61, 37]),
+        (np.s_[:], True, [64, 64, 61, 37]),
+        (np.s_[:, 64:], False, [64, 64, 61, 37]),
+    ],
+    ids=["one side", "the top", "the middle", "all", "behind it"],
+)
+def test_the_box_of_what_shows_loses_only_hidden_ends(covered, in_front, expected):
+    sighting, rng = ellipse(), np.random.default_rng(0)
+    layer = Layer(sighting, np.array([64.0, 64]), sighting.size, Pose(0, 0, 0, False), rng)
+    canvas, mask = Canvas(layer, sighting.picture.boxes), np.zeros((128, 128), np.float32)
+    mask[covered] = 1
+    canvas.cover(np.zeros_like(canvas.pixels), mask)
+    row = 0 if in_front else canvas.paste(layer, sighting.box)
+    assert canvas.shown(row, canvas.boxes[row], layer.mask) == pytest.approx(expected, abs=1)
+
+
 def test_a_lone_video_borrows_strangers_and_its_truth_tells_them_apart(monkeypatch):
     monkeypatch.setattr(camera, "GREY_SHARE", 0)
     for name in "TWINNED_SHARE", "OBSTRUCTED_SHARE":

@@ -13,19 +13,24 @@ import cv2
 RUNTIMES = ("aerial_tracker", "torch", "onnxruntime", "cupy", "numpy", "scipy")
 VECTOR_FLAGS = ("avx2", "avx_vnni", "avx512f", "avx512_vnni", "avx512_bf16", "amx_tile")
 VECTOR_FLAGS_ARM = ("asimd", "asimdhp", "asimddp", "i8mm", "bf16", "sve")
-BOARD_NAME = Path("/proc/device-tree/model")
+CPU_INFO, BOARD_NAME = Path("/proc/cpuinfo"), Path("/proc/device-tree/model")
+
+
+def vector_features() -> list[str]:
+    """The processor's instruction sets that matter to a network."""
+    words = CPU_INFO.read_text().split()
+    return [flag for flag in VECTOR_FLAGS + VECTOR_FLAGS_ARM if flag in words]
 
 
 def describe_machine() -> dict[str, Any]:
     """Call it after the trackers have run: it names only the libraries that they loaded."""
-    about = Path("/proc/cpuinfo").read_text()
-    model = re.search(r"^model name\s*: (.+)", about, re.MULTILINE)
+    model = re.search(r"^model name\s*: (.+)", CPU_INFO.read_text(), re.MULTILINE)
     owners = packages_distributions()
     loaded = [name for name in RUNTIMES if name in sys.modules and name in owners]
     return {
         "board": BOARD_NAME.read_text().rstrip("\0") if BOARD_NAME.exists() else None,
         "processor": model[1] if model else platform.machine(),
-        "features": [flag for flag in VECTOR_FLAGS + VECTOR_FLAGS_ARM if flag in about.split()],
+        "features": vector_features(),
         "cores": len(os.sched_getaffinity(0)),
         "libraries": {"python": platform.python_version(), "opencv": cv2.__version__}
         | {name: version(owners[name][0]) for name in loaded},
