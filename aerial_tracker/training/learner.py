@@ -123,7 +123,7 @@ class Learner:
 def _has_bfloat16(device: torch.device) -> bool:
     """In hardware. Without that, it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported()
+        return bool(torch.cuda.is_bf16_supported())
     return "avx512_bf16" in vector_features()
 
 

@@ -104,8 +104,8 @@ def iou_net_loss(network: Network, batch: Batch) -> tuple[Tensor, Measures]:
     described = network.attention(batch.features, target[:, 0])
     levels = zip(head.no_instance, described, strict=True)
     modulation = Levels(*(anyone.where(blind, own[references, None]) for anyone, own in levels))
-    roots = (spread**0.5 for spread in PROPOSAL_SPREADS)
-    spreads = torch.linspace(*roots, PROPOSALS, device=target.device)[:, None] ** 2
+    narrowest, widest = (spread**0.5 for spread in PROPOSAL_SPREADS)
+    spreads = torch.linspace(narrowest, widest, PROPOSALS, device=target.device)[:, None] ** 2
     proposals = _strayed(target, spreads * torch.randn_like(target.expand(-1, PROPOSALS, -1)))
     outputs = head(head.adapt(batch.features), modulation, proposals).float()
 

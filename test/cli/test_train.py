@@ -34,7 +34,7 @@ def test_it_gives_weights_that_a_tracker_takes(tmp_path):
 def test_a_bad_option_is_one_line_and_writes_nothing(tmp_path):
     process = run_command(tmp_path, "train", "set", "--output", "run", "--parts", "trunk")
     assert process.returncode == 1
-    assert process.stderr == "error: parts must be one of matcher, heads, all, not 'trunk'\n"
+    assert process.stderr == "error: parts must be one of matcher, heads, most, all, not 'trunk'\n"
     assert not any(tmp_path.iterdir())
 
 

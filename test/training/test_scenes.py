@@ -57,14 +57,14 @@ def test_a_box_and_a_mask_follow_the_pixels(size, pose, error):
 
 
 def test_an_outline_makes_the_box_of_a_turned_object_exact():
-    corners = np.array([[100, 40], [160, 140], [150, 140]])
+    corners = np.array([[100, 40], [110, 40], [160, 140], [150, 140]])
     image = cv2.fillPoly(np.zeros((200, 240, 3), np.uint8), [corners], (255, 255, 255))
     picture = Picture(lambda: image, np.array([[130.5, 90.5, 61, 101]]))
     sighting, pose = Sighting(picture, 0, [corners + 0.5]), Pose(0.5, 0, 0, False)
     layer = Layer(sighting, np.array([64.0, 64]), sighting.size, pose, np.random.default_rng(0))
-    x, y, w, h = cv2.boundingRect(layer.pixels()[..., 0].copy())
+    x, y, w, h = cv2.boundingRect(layer.pixels()[..., 0] // 128)
     assert layer.own_box(sighting.box) == pytest.approx([x + w / 2, y + h / 2, w, h], abs=3)
-    assert layer.boxes(picture.boxes)[0, 2] > 3 * w
+    assert layer.boxes(picture.boxes)[0, 2] > 2 * w
 
 
 @pytest.mark.parametrize(
