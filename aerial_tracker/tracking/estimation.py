@@ -14,8 +14,8 @@ from aerial_tracker.network.trunk import Features
 from aerial_tracker.settings.tracker import TrackerSettings
 from aerial_tracker.tracking.backend import Backend
 
-MATCHER_SHARE = 0.5
-"""Of the matcher's say in the detection stage, what it has in the box."""
+ASPECT_GAIN = 0.04
+"""The network hedges toward a square. A width is scaled by the box's aspect to this power."""
 SHIFT_SHARE = 0.25
 """Overlap falls faster with a shift than with a change of size, so shifts take shorter steps."""
 
@@ -74,7 +74,8 @@ class BoxStage:
         if settings.averaged < settings.proposals:
             best = scores.topk(settings.averaged).indices[..., None]
             boxes = boxes.gather(1, best.expand(-1, -1, 4))
-        box = boxes.mean(1).lerp(matched, MATCHER_SHARE * settings.matcher_weight)
+        box = boxes.mean(1)
+        box[:, 2] *= (box[:, 2] / box[:, 3]) ** ASPECT_GAIN
         return torch.cat([box, scores[:, self._impartial :].amax(1, keepdim=True)], 1)
 
     def _offset(self, maps: Maps, boxes: Tensor) -> tuple[Tensor, Tensor]:
