@@ -26,10 +26,11 @@ def outputs_of(network, reference, box, search, proposals):
 @pytest.mark.skipif(
     not CHECK.exists(), reason="the reference outputs are not beside the repository"
 )
-def test_it_matches_the_reference_outputs():
+def test_the_reference_weights_give_the_reference_outputs():
     check = load_file(CHECK)
     inputs = [check[name] for name in ("reference_rgb", "reference_box", "search_rgb", "proposals")]
-    for name, values in outputs_of(freeze(load_network()), *inputs).items():
+    network = freeze(load_network(CHECK.with_name("warm-start.safetensors")))
+    for name, values in outputs_of(network, *inputs).items():
         torch.testing.assert_close(values, check[name], atol=1e-3, rtol=0)
 
 
