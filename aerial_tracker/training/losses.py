@@ -96,7 +96,7 @@ def matcher_loss(network: Network, batch: Batch) -> tuple[Tensor, Measures]:
 def iou_net_loss(network: Network, batch: Batch) -> tuple[Tensor, Measures]:
     """The loss, and a measure: the overlap of proposals once they are refined.
 
-    The matcher boxes the whole target. This boxes what shows: a guess at the rest makes it loose.
+    The matcher boxes the whole target. This boxes what shows, as most labels do.
     """
     target, head = batch.shown[:, None], network.iou
     references = _references(batch, CLEAR_SHOTS, 0)
